@@ -1,0 +1,62 @@
+"""Find out which language model can do your operational work, and at what price."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from dayshift.api import run
+    from dayshift.errors import InputError
+    from dayshift.providers.scripted import Seat
+    from dayshift.runs.run import Run, open_run
+    from dayshift.sandboxes.tools import EndTurn, ToolError
+    from dayshift.sandboxes.world import World
+    from dayshift.tasks.case import Case
+    from dayshift.tasks.episode import Episode, ModelStopped
+    from dayshift.tasks.grade import Check, Grade
+    from dayshift.tasks.suite import Control, Metric, Suite
+
+__version__ = "0.1.0"
+
+__all__ = [
+    "Case",
+    "Check",
+    "Control",
+    "EndTurn",
+    "Episode",
+    "Grade",
+    "InputError",
+    "Metric",
+    "ModelStopped",
+    "Run",
+    "Seat",
+    "Suite",
+    "ToolError",
+    "World",
+    "open_run",
+    "run",
+]
+
+# Imported on first use, so that `dayshift --help` and Ray workers load only what they need.
+_HOMES = {
+    "api": ["run"],
+    "errors": ["InputError"],
+    "providers.scripted": ["Seat"],
+    "runs.run": ["Run", "open_run"],
+    "sandboxes.tools": ["EndTurn", "ToolError"],
+    "sandboxes.world": ["World"],
+    "tasks.case": ["Case"],
+    "tasks.episode": ["Episode", "ModelStopped"],
+    "tasks.grade": ["Check", "Grade"],
+    "tasks.suite": ["Control", "Metric", "Suite"],
+}
+
+
+def __getattr__(name: str) -> Any:
+    for module, names in _HOMES.items():
+        if name in names:
+            return getattr(import_module(f"dayshift.{module}"), name)
+    raise AttributeError(f"module 'dayshift' has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,0 +1,3 @@
+from dayshift.cli import main
+
+main()

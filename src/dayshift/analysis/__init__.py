@@ -1,0 +1,1 @@
+"""Rates, intervals and comparisons: tables in, results out."""

@@ -1,0 +1,28 @@
+"""What an analysis starts from, whether it came from one run, several, or another harness."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+import polars as pl
+
+from dayshift.pricing.tariff import PriceList
+from dayshift.store.plan import SuiteDisplay
+
+
+@dataclass(frozen=True)
+class Dataset:
+    name: str
+    cells: pl.DataFrame
+    """One row for each assigned cell, in the columns of `schema.CELLS`: the attempt that counts.
+
+    A cell without one has the status `pending`, and nulls from `attempt` on, but for its case's columns.
+    """
+    calls: pl.DataFrame
+    """Every request, in the columns of `schema.CALLS`, those of attempts that do not count included."""
+    tariffs: Mapping[str, PriceList] = field(default_factory=dict)
+    """By `callee`. A model whose price is unknown is absent."""
+    baselines: frozenset[str] = frozenset()
+    """The names of contestants that are scripts, not models."""
+    suites: Mapping[str, SuiteDisplay] = field(default_factory=dict)
+    notes: Sequence[str] = ()
+    """Sentences that a reader of the figures must see."""

@@ -1,0 +1,1 @@
+"""The spec, its loading, the plan of cells and the forecast."""

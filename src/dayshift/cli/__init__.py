@@ -1,0 +1,64 @@
+"""The command line. Each command has a file here, and imports what is heavy only when it runs."""
+
+import importlib.util
+import os
+import sys
+
+import typer
+
+from dayshift import __version__
+from dayshift.errors import InputError
+
+COMMANDS = [
+    "run",
+    "forecast",
+    "status",
+    "retry",
+    "show",
+    "report",
+    "compare",
+    "verify",
+    "regrade",
+    "export",
+    "suites",
+    "check",
+    "play",
+    "sheet",
+    "init",
+]
+
+
+def _version(wanted: bool) -> None:
+    if wanted:
+        print(f"dayshift {__version__}")
+        raise typer.Exit
+
+
+def build_app() -> typer.Typer:
+    app = typer.Typer(
+        add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None
+    )
+
+    @app.callback()
+    def dayshift(
+        version: bool = typer.Option(False, "--version", callback=_version, help="Print the version."),
+    ) -> None:
+        """Find out which language model can do your operational work, and at what price."""
+
+    for name in COMMANDS:
+        if importlib.util.find_spec(f"dayshift.cli.{name}"):
+            app.command(name)(importlib.import_module(f"dayshift.cli.{name}").command)
+    return app
+
+
+def main() -> None:
+    from dayshift.cli.output import Exit, print_problems
+
+    try:
+        build_app()()
+    except InputError as error:
+        print_problems(error)
+        sys.exit(Exit.BAD_INPUT)
+    except BrokenPipeError:
+        # The reader, such as `head`, has gone. Python would complain again when it flushes at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

@@ -1,0 +1,152 @@
+"""YAML and JSON files, read with line numbers so that every mistake can be placed."""
+
+import json
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, get_args
+
+from pydantic import BaseModel, ValidationError
+from ruamel.yaml import YAML
+from ruamel.yaml.constructor import DuplicateKeyError
+from ruamel.yaml.error import YAMLError
+from ruamel.yaml.nodes import MappingNode, Node, SequenceNode
+
+from dayshift.errors import InputError, Problem, suggest
+from dayshift.inputs.files import decode, read_bytes
+
+MAX_BYTES = 1_000_000
+MAX_DEPTH = 40
+MAX_VALUES = 200_000  # after aliases are expanded
+
+Place = Sequence[str | int]
+
+
+@dataclass(frozen=True)
+class Document:
+    data: Any
+    file: str = ""
+    lines: dict[tuple[str | int, ...], int] = field(default_factory=dict)
+
+    def line(self, place: Place) -> int | None:
+        """The line of `place`, or of the nearest thing that holds it."""
+        holders = (tuple(place[:length]) for length in range(len(place), -1, -1))
+        return next((self.lines[holder] for holder in holders if holder in self.lines), None)
+
+    def problem(self, place: Place, message: str, fix: str = "") -> Problem:
+        return Problem(message, fix, self.file, self.line(place))
+
+    def explain(self, error: ValidationError, model: type[BaseModel], at: Place = ()) -> list[Problem]:
+        """Pydantic's findings about the `model` at `at`, as problems with a line and a fix."""
+        problems = []
+        for finding in error.errors(include_url=False):
+            place = (*at, *finding["loc"])
+            where = "".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in place).lstrip(
+                "."
+            )
+            if finding["type"] == "extra_forbidden":
+                message = f"unknown key '{where}'."
+                fix = suggest(place[-1], _keys(model, finding["loc"][:-1]))
+            elif finding["type"] == "missing":
+                message, fix = f"'{where}' is missing.", "Add it."
+            elif finding["type"] == "literal_error":
+                message = f"'{where}' cannot be {_shown(finding['input'])}."
+                fix = suggest(finding["input"], re.findall(r"'([^']*)'", finding["ctx"]["expected"]))
+            elif finding["type"] == "value_error":
+                message, fix = f"{where and where + ': '}{finding['ctx']['error']}", ""
+            else:
+                message = f"'{where or 'the file'}' cannot be {_shown(finding['input'])}."
+                wanted = "a mapping of keys to values"
+                fix = re.sub(r"a valid dictionary.*", wanted, finding["msg"]).replace("Input", "It") + "."
+            problems.append(self.problem(place, message, fix))
+        return problems
+
+
+def read_document(path: Path) -> Document:
+    """Read a YAML or JSON file. Raises `InputError` if it cannot be parsed or is past the limits."""
+    text = decode(read_bytes(path, MAX_BYTES))
+    file = str(path)
+    is_json = path.suffix.lower() == ".json"
+    try:
+        data = json.loads(text) if is_json else None
+        # JSON is YAML but for its tabs, so one parser gives the line numbers of both.
+        source = text.replace("\t", " ") if is_json else text
+        _refuse_deep_brackets(source, file)
+        root = _parser().compose(source)
+        lines = _lines(root, file) if root else {}
+        parsed = _parser().load(source)  # also refuses duplicate keys, which JSON's parser lets through
+    except json.JSONDecodeError as error:
+        fix = "Look for a missing or extra comma, quote or bracket."
+        raise InputError(Problem(f"not valid JSON: {error.msg}.", fix, file, error.lineno)) from None
+    except YAMLError as error:
+        raise InputError(_syntax_problem(error, file)) from None
+    except RecursionError:
+        raise _too_deep(file) from None
+    except (ValueError, TypeError) as error:
+        raise InputError(Problem(f"a value cannot be read: {error}.", "Put it in quotes.", file)) from None
+    return Document(data if is_json else parsed, file, lines)
+
+
+def _parser() -> YAML:
+    return YAML(typ="safe", pure=True)
+
+
+def _too_deep(file: str) -> InputError:
+    return InputError(Problem(f"nested more than {MAX_DEPTH} levels deep.", "Flatten it.", file))
+
+
+def _refuse_deep_brackets(text: str, file: str) -> None:
+    # The scanner takes quadratic time on a run of opening brackets.
+    if re.search(rf"(?:[\[{{]\s*){{{MAX_DEPTH + 1}}}", text):
+        raise _too_deep(file)
+
+
+def _lines(root: Node, file: str) -> dict[tuple[str | int, ...], int]:
+    lines: dict[tuple[str | int, ...], int] = {(): root.start_mark.line + 1}
+    stack: list[tuple[tuple[str | int, ...], Node]] = [((), root)]
+    seen = 0
+    while stack:
+        place, node = stack.pop()
+        if len(place) > MAX_DEPTH:
+            raise _too_deep(file)
+        if (seen := seen + 1) > MAX_VALUES:
+            raise InputError(Problem(f"holds more than {MAX_VALUES:,} values.", "Use fewer aliases.", file))
+        children: list[tuple[str | int, Node, Node]] = []
+        if isinstance(node, MappingNode):
+            children = [(str(key.value), key, value) for key, value in node.value]
+        elif isinstance(node, SequenceNode):
+            children = [(index, value, value) for index, value in enumerate(node.value)]
+        for name, start, value in children:
+            lines[(*place, name)] = start.start_mark.line + 1
+            stack.append(((*place, name), value))
+    return lines
+
+
+def _syntax_problem(error: YAMLError, file: str) -> Problem:
+    mark = getattr(error, "problem_mark", None)
+    line = mark.line + 1 if mark else None
+    found = getattr(error, "problem", None) or str(error).splitlines()[0]
+    if isinstance(error, DuplicateKeyError):
+        return Problem(f"{found.split(' with value')[0]}.", "Keep one of the two.", file, line)
+    fix = "Check the indentation (spaces, not tabs), and put quotes around text that holds ':', '{' or '#'."
+    return Problem(f"not valid YAML: {found}.", fix, file, line)
+
+
+def _keys(model: type[BaseModel], place: Place) -> list[str]:
+    """The keys that are allowed at `place` inside `model`."""
+    for part in place:
+        if part in model.model_fields:
+            model = _model_in(model.model_fields[str(part)].annotation) or model
+    return [info.alias or name for name, info in model.model_fields.items()]
+
+
+def _model_in(annotation: Any) -> type[BaseModel] | None:
+    if isinstance(annotation, type) and issubclass(annotation, BaseModel):
+        return annotation
+    return next(filter(None, map(_model_in, get_args(annotation))), None)
+
+
+def _shown(value: object) -> str:
+    text = "empty" if value is None else repr(value)
+    return text if len(text) <= 60 else text[:57] + "…"

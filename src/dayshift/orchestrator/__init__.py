@@ -1,0 +1,1 @@
+"""Runs a plan: Ray, workers, scheduler, ledger and replay."""

@@ -1,0 +1,1 @@
+"""Tariffs, and the way from usage to dollars."""

@@ -1,0 +1,1 @@
+"""Model endpoints behind one interface, with usage and errors in one form."""

@@ -1,0 +1,80 @@
+"""The provider interface. Everything here is plain data, so it can cross Ray and go into the journal."""
+
+from dataclasses import dataclass, field
+from typing import Any, Literal, Protocol, TypedDict
+
+Message = dict[str, Any]
+"""A message in OpenAI's chat format, with any fields that the provider added."""
+
+ToolSchema = dict[str, Any]
+"""A tool in OpenAI's format: `{"type": "function", "function": {name, description, parameters}}`."""
+
+Stop = Literal["stop", "length", "refusal", "content_filter", "malformed_tool_call", "context_overflow"]
+"""Why a reply ended. All of these are the model's own doing. A reply with tool calls is a `stop`."""
+
+TransientFault = Literal["rate_limit", "server_error", "timeout", "connection", "bad_reply"]
+ParkingFault = Literal["rejected_key", "no_credit", "quota", "unknown_model"]
+FaultKind = TransientFault | ParkingFault | Literal["bad_request"]
+
+
+class Usage(TypedDict, total=False):
+    """What the provider reported, under the names of the `calls` columns. Unreported counts are absent."""
+
+    input_tokens: int  # neither read from nor written to the cache
+    cached_input_tokens: int
+    cache_write_tokens: int
+    cache_write_1h_tokens: int  # the part of `cache_write_tokens` that is kept for an hour
+    output_tokens: int
+    reasoning_tokens: int  # a part of `output_tokens`
+    web_searches: int
+    reported_cost_usd: str  # the provider's own charge, as a decimal
+
+
+@dataclass(slots=True)
+class Completion:
+    """The model's answer to one request."""
+
+    message: Message
+    """The assistant message, whole, in the form in which it must be sent back."""
+    stop: Stop = "stop"
+    usage: Usage | None = None
+    billable: bool = True
+    """False if the provider plainly refused the request, as it does on context overflow."""
+    first_token_s: float | None = None
+    """Seconds until the first token, when streaming."""
+
+
+@dataclass(slots=True)
+class Fault:
+    """A request that failed through no fault of the model."""
+
+    kind: FaultKind
+    detail: str
+    """One line for people, with keys removed."""
+    billable: bool = True
+    """False if the provider plainly refused the request, or it never left."""
+    retry_after_s: float | None = None
+    usage: Usage | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Endpoint:
+    """Where and how to call one model."""
+
+    model: str
+    base_url: str | None = None
+    api_key: str | None = field(default=None, repr=False)
+    params: dict[str, Any] = field(default_factory=dict)
+    timeout_s: float = 600
+    transport: Literal["direct", "litellm"] = "litellm"
+    stream: bool = False
+    prompt_cache: bool = True
+    """Whether to ask for prompt caching from a provider that must be asked."""
+
+
+class Provider(Protocol):
+    async def complete(self, messages: list[Message], tools: list[ToolSchema]) -> Completion | Fault:
+        """Send exactly one request. Never raises, and never changes its arguments."""
+        ...
+
+    async def close(self) -> None: ...

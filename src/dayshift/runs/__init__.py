@@ -1,0 +1,1 @@
+"""Opens run folders and outside results for reading."""

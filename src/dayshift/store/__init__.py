@@ -1,0 +1,1 @@
+"""The run folder: journal, Parquet tables, frozen plan and manifest."""

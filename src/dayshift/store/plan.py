@@ -1,0 +1,72 @@
+"""The plan as a run folder keeps it: enough to report on the run without its spec file or any suite code."""
+
+from decimal import Decimal
+from typing import Any
+
+from pydantic import BaseModel, Field
+
+from dayshift.tasks.suite import Metric, Unit
+
+FORMAT = 1
+
+
+class SuiteDisplay(BaseModel):
+    """How a suite asks to be reported. See the attributes of `Suite` with these names."""
+
+    score_unit: Unit = "fraction"
+    metrics: list[Metric] = Field(default_factory=list)
+    unranked_categories: list[str] = Field(default_factory=list)
+
+
+class FrozenSuite(BaseModel):
+    name: str
+    """The label in results."""
+    code: str
+    """A built-in or installed suite's name, or the name of the class in a user's file."""
+    path: str | None = None
+    """Where a user's file was."""
+    sources: list[str] = Field(default_factory=list)
+    """The user's files, of which the run keeps copies."""
+    source_digest: str | None = None
+    version: str
+    options: dict[str, Any]
+    digest: str
+    """Covers the version, the options that are not paths, and the models of the suite's roles."""
+    display: SuiteDisplay
+
+
+class FrozenModel(BaseModel):
+    name: str
+    model: str
+    base_url: str | None = None
+    params: dict[str, Any] = Field(default_factory=dict)
+    system: str | None = None
+    output_limit: int | None = None
+    baseline: bool = False
+    digest: str
+    """Covers what can change a reply. Limits, timeouts, keys and the address are left out."""
+
+
+class Assignment(BaseModel):
+    model: str
+    suite: str
+    observations: int
+    in_spec: bool = True
+    """False once the spec has dropped the model or the suite. What it had scored is still reported."""
+
+
+class FrozenPlan(BaseModel):
+    format: int = FORMAT
+    dayshift_version: str
+    name: str
+    seed: int
+    budget_usd: Decimal | None = None
+    models: dict[str, FrozenModel]
+    """Contestants and the models of roles, by name."""
+    roles: dict[str, str]
+    suites: dict[str, FrozenSuite]
+    assignments: list[Assignment]
+    spec: dict[str, Any]
+    """The spec as last run, from which `retry` goes on."""
+    spec_folder: str | None = None
+    """Where its `.env` and its relative paths are looked for."""

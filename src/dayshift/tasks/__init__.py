@@ -1,0 +1,1 @@
+"""Suites, cases, episodes and grades. Each built-in suite has a folder here."""

@@ -1,0 +1,116 @@
+"""Turns a suite's cases into frozen JSON, by split, and back."""
+
+import sys
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cache
+from itertools import chain, islice, zip_longest
+from typing import Any, TypeVar
+
+import orjson
+
+from dayshift.encoding import digest, to_json
+from dayshift.errors import InputError, Problem
+from dayshift.tasks.case import Case, Split
+from dayshift.tasks.loading import suite_problem
+from dayshift.tasks.suite import Suite
+
+MAX_CASES = 1_000_000
+PRIVATE_SUFFIX = "@private"
+CANARY = "DAYSHIFT EVALUATION DATA: KEEP OUT OF TRAINING CORPORA. canary 7c1f0b52-93de-4a6b-8e27-d5a41f6c09b3"
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True, slots=True)
+class FrozenCase:
+    id: str
+    """The case's own id, with a suffix in the private split."""
+    scenario: str
+    category: str
+    split: Split
+    digest: str
+    needs_sandbox: bool
+    body: bytes
+    """JSON: the `type` of the case and its `fields`."""
+
+
+def freeze_cases(suite: Suite, private_seed: str | None = None) -> list[FrozenCase]:
+    """The public split, then the private one if there is a seed and the suite can be held out."""
+    file = getattr(sys.modules.get(type(suite).__module__), "__file__", None) or suite.name
+    try:
+        frozen = list(_split(suite, "public", file))
+        if private_seed and suite.held_out:
+            frozen += _split(type(suite)(suite.options, f"private:{private_seed}"), "private", file)
+    except InputError:
+        raise
+    except (Exception, SystemExit) as error:
+        raise InputError(suite_problem(error, "failed to make its cases", file)) from None
+    if not frozen:
+        raise InputError(Problem(f"the suite '{suite.name}' has no cases.", "Yield some from cases().", file))
+    return frozen
+
+
+def _split(suite: Suite, split: Split, file: str) -> Iterator[FrozenCase]:
+    seen = set()
+    for case in suite.cases():
+        if not isinstance(case, Case):
+            message = f"cases() gave a {type(case).__name__}."
+            raise InputError(Problem(message, "Yield instances of a subclass of dayshift.Case.", file))
+        if case.id in seen:
+            raise InputError(Problem(f"two cases have the id '{case.id}'.", "Give each its own.", file))
+        seen.add(case.id)
+        if len(seen) > MAX_CASES:
+            raise InputError(Problem(f"more than {MAX_CASES:,} cases.", "Split the suite.", file))
+        # Python's form, because pydantic's JSON would write a set in the order of the hash seed.
+        fields = case.model_dump(by_alias=True, round_trip=True)
+        body = to_json({"type": type(case).__qualname__, "fields": fields})
+        case_id = case.id + PRIVATE_SUFFIX * (split == "private")
+        needs_sandbox = suite.needs_sandbox(case)
+        yield FrozenCase(case_id, case.scenario, case.category, split, body_digest(body), needs_sandbox, body)
+
+
+def body_digest(body: bytes) -> str:
+    return digest(orjson.loads(body)["fields"])
+
+
+def thaw_case(suite: Suite, body: bytes) -> Case:
+    frozen = orjson.loads(body)
+    suite_type: Any = type(suite)
+    return _case_type(suite_type, frozen["type"]).model_validate_json(orjson.dumps(frozen["fields"]))
+
+
+@cache
+def _case_type(suite: type[Suite], name: str) -> type[Case]:
+    """Chosen among the classes already loaded, so a run folder cannot make us import anything."""
+    known = [Case]
+    for case_type in known:
+        known += case_type.__subclasses__()
+    named = [case_type for case_type in reversed(known) if case_type.__qualname__ == name]
+    if not named:
+        raise LookupError(f"the suite no longer has a case type {name}; define it at the top of the module")
+    visible = list(vars(sys.modules[suite.__module__]).values())
+    package = suite.__module__.rpartition(".")[0] + "."
+    return max(named, key=lambda t: (any(t is value for value in visible), t.__module__.startswith(package)))
+
+
+def spread(cases: Sequence[FrozenCase], seed: object, limit: int | None = None) -> list[FrozenCase]:
+    """The cases in a seeded order whose every prefix is as even as can be over scenarios and categories.
+
+    A larger limit therefore keeps the cases of a smaller one.
+    """
+    scenarios: dict[tuple[str, str], list[FrozenCase]] = defaultdict(list)
+    for case in sorted(cases, key=lambda case: digest([seed, case.id])):
+        scenarios[case.category, case.scenario].append(case)
+    categories: dict[str, list[list[FrozenCase]]] = defaultdict(list)
+    for (category, _), members in scenarios.items():
+        splits = [[case for case in members if case.split == split] for split in ("public", "private")]
+        if members[0].split == "private":
+            splits.reverse()
+        categories[category].append(list(_interleave(splits)))
+    return list(islice(_interleave(list(_interleave(list(categories.values())))), limit))
+
+
+def _interleave(lists: Sequence[Sequence[T]]) -> Iterator[T]:
+    return (item for item in chain.from_iterable(zip_longest(*lists)) if item is not None)

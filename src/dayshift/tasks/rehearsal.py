@@ -1,0 +1,47 @@
+"""Plays a case with a script, in this process: no Ray, no journal and no requests."""
+
+from dataclasses import asdict, dataclass, field
+from typing import Any
+
+from dayshift.providers.base import Completion
+from dayshift.providers.scripted import Script, ScriptedModel
+from dayshift.sandboxes import process
+from dayshift.tasks.case import Case
+from dayshift.tasks.effects import CONTESTANT, Call, Command, Unscored
+from dayshift.tasks.playing import Ending, play_attempt
+from dayshift.tasks.suite import Suite
+
+
+@dataclass
+class Rehearsal:
+    ending: Ending
+    exchanges: list[tuple[Call, Completion]]
+
+
+@dataclass
+class _ScriptedEffects:
+    models: dict[str, ScriptedModel]
+    exchanges: list[tuple[Call, Completion]] = field(default_factory=list)
+
+    async def call(self, call: Call) -> Completion:
+        if call.role not in self.models:
+            raise Unscored("excluded", "no_role", f"the suite has no baseline named '{call.role}'")
+        completion = self.models[call.role].answer(call.messages, call.tools, call.size_bytes)
+        self.exchanges.append((call, completion))
+        return completion
+
+    async def execute(self, command: Command) -> dict[str, Any]:
+        try:
+            return asdict(await process.execute(**command.arguments))
+        except process.NoSandbox as error:
+            raise Unscored("excluded", "no_sandbox", str(error)) from None
+
+
+async def rehearse(suite: Suite, case: Case, script: Script, seed: object = 0) -> Rehearsal:
+    """Another role's chat is answered by the suite's baseline of that name."""
+    case = type(case).model_validate_json(case.model_dump_json())  # as a worker would get it
+    scripts = {**suite.baselines(), CONTESTANT: script}
+    effects = _ScriptedEffects(
+        {role: ScriptedModel(script, case, (seed, case.id)) for role, script in scripts.items()}
+    )
+    return Rehearsal(await play_attempt(suite, case, effects), effects.exchanges)

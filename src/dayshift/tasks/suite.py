@@ -1,0 +1,111 @@
+"""A suite: a family of cases, with the code that plays and grades them."""
+
+import random
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, ClassVar, Literal
+
+from pydantic import BaseModel, ConfigDict
+
+from dayshift.encoding import stream
+from dayshift.providers.scripted import Script
+from dayshift.tasks.case import Case
+from dayshift.tasks.episode import Episode
+from dayshift.tasks.grade import Grade
+
+PUBLIC_SEED = "public"
+
+Unit = Literal["fraction", "usd", "number"]
+
+
+class Metric(BaseModel):
+    """Tells reports how to show one of a grade's `metrics` or `series`."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+    name: str
+    label: str = ""
+    unit: Unit = "fraction"
+    against: str | None = None
+    """For a metric, another metric to draw it against, such as depth. For a series, what a step is."""
+    axis: bool = False
+    """True for a figure that describes the case, such as depth, and is not a result."""
+
+
+@dataclass(frozen=True)
+class Control:
+    """The reference with one flaw. It proves that the checks named in `fails` can fail."""
+
+    name: str
+    script: Script
+    fails: Collection[str] | Callable[[Any], Collection[str]]
+    """Exactly the checks that the flaw fails, or a function from the case to them."""
+    applies: Callable[[Any], bool] = lambda case: True
+    """Whether the flaw can show in this case."""
+
+    def failures(self, case: Case) -> set[str]:
+        return set(self.fails(case) if callable(self.fails) else self.fails)
+
+
+class Suite(ABC):
+    """Subclass this, and write `cases`, `play` and `grade`. Keep no episode's state on `self`."""
+
+    name: str
+    version: str = "1"
+    """Raise this when cases are played differently. Results of two versions are never mixed."""
+    grader_version: str | None = None
+    """Raise this when only `grade` changes. By default it is `version`."""
+    held_out: ClassVar[bool] = False
+    """True if `cases` draws on `self.random`, so that a private seed gives a private split."""
+    max_calls: ClassVar[int] = 1000
+    """Model calls in one episode, over all its chats."""
+    score_unit: ClassVar[Unit] = "fraction"
+    """Models are ranked by strict rate, or by mean score if this is not `fraction`."""
+    metrics: ClassVar[Sequence[Metric]] = ()
+    unranked_categories: ClassVar[Sequence[str]] = ()
+    """Categories that serve as a control: reported, but left out of the ranking."""
+
+    class Options(BaseModel):
+        """Subclass this to accept keys in the spec. A `Path` is taken relative to the spec file."""
+
+        model_config = ConfigDict(extra="forbid")
+
+    def __init__(self, options: Any = None, seed: str = PUBLIC_SEED) -> None:
+        self.options: Any = self.Options() if options is None else options
+        self._seed = seed
+
+    @abstractmethod
+    def cases(self) -> Iterable[Case]:
+        """Every case. `play` and `grade` run elsewhere, and must find all that they need in the case."""
+
+    @abstractmethod
+    async def play(self, case: Any, episode: Episode) -> Any:
+        """Play one case and return the outcome, as data that JSON can hold."""
+
+    @abstractmethod
+    def grade(self, case: Any, outcome: Any) -> Grade:
+        """Judge an outcome, as it reads back from JSON. A pure function."""
+
+    def roles(self) -> Collection[str]:
+        """The roles of the suite's other chats, so that a spec without them is refused before it spends."""
+        return ()
+
+    def baselines(self) -> Mapping[str, Script]:
+        """Scripts by name: `reference`, `escalate`, `boast` and any others. `idle` and `sloppy` are given."""
+        return {}
+
+    def controls(self) -> Sequence[Control]:
+        return ()
+
+    def sealed(self, case: Any) -> Collection[str]:
+        """Text from the answer key that a model must not be shown before it has said it itself."""
+        return ()
+
+    def needs_sandbox(self, case: Any) -> bool:
+        """Whether playing this case calls `episode.execute`."""
+        return False
+
+    def random(self, *names: object) -> random.Random:
+        """A named stream for `cases`. It differs between the public and the private split."""
+        return stream(self._seed, self.name, *names)
