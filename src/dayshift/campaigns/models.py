@@ -1,0 +1,171 @@
+"""Resolves a spec's model entries: defaults, sweeps, keys, tariffs and output limits."""
+
+import itertools
+import os
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from pydantic import ValidationError
+
+from dayshift.campaigns.plan import PlannedModel
+from dayshift.campaigns.reading import Reading
+from dayshift.campaigns.spec import ModelSpec, Spec
+from dayshift.encoding import digest
+from dayshift.errors import suggest
+from dayshift.inputs.documents import Place
+from dayshift.pricing.catalogue import look_up
+from dayshift.pricing.tariff import PriceList, Tariff
+from dayshift.providers import checks
+from dayshift.providers.base import Endpoint
+from dayshift.tasks.baselines import PREFIX
+
+DEFAULT_OUTPUT_LIMIT = 4096
+
+_SECRET_NAME = re.compile(r"authorization|api[-_]?key|secret|password|(access|auth|session)[-_]token", re.I)
+_VARIABLE_PREFIXES = {"bedrock": ("AWS_",), "sagemaker": ("AWS_",), "vertex_ai": ("VERTEX", "GOOGLE_")}
+
+
+@dataclass
+class ModelResolver:
+    reading: Reading
+    spec: Spec
+    need_keys: bool
+    given_tariffs: Mapping[str, PriceList]
+    """From `--tariffs`, by label or model name."""
+    frozen_tariffs: Mapping[tuple[str, str], PriceList]
+    """From the run folder, by label and model name."""
+    models: dict[str, PlannedModel] = field(default_factory=dict)
+    places: dict[str, Place] = field(default_factory=dict)
+    environment: dict[str, str] = field(default_factory=dict)
+
+    def add_contestants(self, entry: ModelSpec, place: Place) -> list[str]:
+        if not entry.model.startswith(PREFIX):
+            defaults = self.spec.defaults.model_dump(exclude_unset=True)
+            own = entry.model_dump(exclude_unset=True)
+            entry = ModelSpec(**defaults | own | {"params": self.spec.defaults.params | entry.params})
+        return [self._add(point, place) for point in _swept(entry)]
+
+    def add_role(self, role: str, entry: ModelSpec, place: Place) -> str:
+        """A bare name may be the label of a model that the spec already has."""
+        if entry.model_fields_set == {"model"} and entry.model in self.models:
+            return entry.model
+        if entry.sweep:
+            self.reading.refuse((*place, "sweep"), "a role is played by one model.", "Remove the sweep.")
+        if entry.name is None and entry.model in self.models:
+            entry = entry.model_copy(update={"name": f"{entry.model} ({role})"})
+        return self._add(entry, place)
+
+    def _add(self, entry: ModelSpec, place: Place) -> str:
+        name = entry.name or entry.model
+        if name in self.models:
+            self.reading.refuse(place, f"two models are named '{name}'.", "Give each a `name` of its own.")
+        if entry.account is not None and entry.account not in self.spec.accounts:
+            fix = suggest(entry.account, self.spec.accounts) or "Add it under `accounts`."
+            self.reading.refuse((*place, "account"), f"unknown account '{entry.account}'.", fix)
+        resolve = self._baseline if entry.model.startswith(PREFIX) else self._model
+        self.models[name], self.places[name] = resolve(name, entry, place), place
+        return name
+
+    def _baseline(self, name: str, entry: ModelSpec, place: Place) -> PlannedModel:
+        script = entry.model.removeprefix(PREFIX)
+        for key, value in entry.params.items():
+            if (
+                (script, key) != ("sloppy", "rate")
+                or not isinstance(value, int | float)
+                or not 0 <= value <= 1
+            ):
+                fix = "Only baseline/sloppy takes a parameter: `rate`, from 0 to 1."
+                self.reading.refuse((*place, "params", key), f"{name} cannot take {key}: {value!r}.", fix)
+        tariff = self._stated_tariff(name, entry, place) or PriceList.of("free", "a baseline is a script")
+        identity = digest([entry.model, entry.params, self.spec.seed])
+        return PlannedModel(name, entry, None, script, tariff, None, identity)
+
+    def _model(self, name: str, entry: ModelSpec, place: Place) -> PlannedModel:
+        transport = checks.transport_for(entry.model, entry.base_url, entry.transport)
+        for where, message, fix in checks.check_model(entry.model, entry.base_url, transport, entry.params):
+            self.reading.refuse(self._where_set((*place, *where), where), message, fix)
+        if secret := _secret_in(entry.params):
+            message = f"params are kept on disk, so they cannot hold '{secret}'."
+            self.reading.refuse((*place, "params"), message, "Use api_key_env.")
+        tariff = self._stated_tariff(name, entry, place) or look_up(entry.model, entry.base_url)
+        capped = self.spec.budget_usd is not None or entry.budget_usd is not None
+        if capped and tariff is None and entry.tariff is None:
+            fix = "Give it a `tariff`, such as {input: 0.12, output: 0.50}, or `tariff: free`."
+            self.reading.refuse(place, f"a cap needs a price, and that of '{name}' is unknown.", fix)
+
+        params, limit = entry.params, checks.output_limit(entry.params)
+        if limit is None and (
+            checks.needs_output_limit(entry.model) or (capped and tariff and not tariff.free)
+        ):
+            limit = DEFAULT_OUTPUT_LIMIT
+            params = params | {"max_tokens": limit}
+            self.reading.notes.append(
+                f"{name} needs an output limit and sets none, so it gets max_tokens: {limit}."
+            )
+        endpoint = Endpoint(
+            model=entry.model,
+            base_url=entry.base_url,
+            api_key=self._key(entry, place),
+            params=params,
+            timeout_s=entry.timeout_s,
+            transport=transport,
+            stream=entry.stream,
+            prompt_cache=entry.prompt_cache,
+        )
+        if transport == "litellm" and entry.base_url is None:
+            self._pass_on_variables(entry.model.partition("/")[0])
+        identity = digest([entry.model, entry.params, entry.system])
+        return PlannedModel(name, entry, endpoint, None, tariff, limit, identity)
+
+    def _where_set(self, in_entry: Place, key: Place) -> Place:
+        lines, in_defaults = self.reading.document.lines, ("defaults", *key)
+        return in_defaults if tuple(in_entry) not in lines and in_defaults in lines else in_entry
+
+    def _stated_tariff(self, name: str, entry: ModelSpec, place: Place) -> PriceList | None:
+        in_spec = None
+        if entry.tariff is not None:
+            try:
+                in_spec = PriceList.of(entry.tariff, "the spec")
+            except ValidationError as error:
+                at = self._where_set((*place, "tariff"), ["tariff"])
+                self.reading.problems += self.reading.document.explain(error, Tariff, at)
+        given = self.given_tariffs.get(name) or self.given_tariffs.get(entry.model)
+        return given or in_spec or self.frozen_tariffs.get((name, entry.model))
+
+    def _key(self, entry: ModelSpec, place: Place) -> str | None:
+        variable = entry.api_key_env or checks.default_key_variable(entry.model, entry.base_url)
+        if variable is None or not self.need_keys:
+            return None
+        key = self.reading.variable(variable)
+        where = self._where_set((*place, "api_key_env"), ["api_key_env"])
+        if key is None:
+            fix = f"Export it, or put {variable}=… in a .env file beside the spec."
+            self.reading.refuse(where, f"the key variable {variable} is not set.", fix)
+        elif not (key.isascii() and key.isprintable()):
+            self.reading.refuse(where, f"{variable} holds a character that no key has.", "Paste it again.")
+        return key
+
+    def _pass_on_variables(self, provider: str) -> None:
+        prefixes = _VARIABLE_PREFIXES.get(provider, (provider.partition("_")[0].upper() + "_",))
+        for variable, value in self.reading.dotenv.items():
+            if variable.startswith(prefixes):
+                self.environment[variable] = os.environ.get(variable) or value
+
+
+def _swept(entry: ModelSpec) -> Iterator[ModelSpec]:
+    if not entry.sweep:
+        yield entry
+        return
+    for values in itertools.islice(itertools.product(*entry.sweep.values()), 1000):
+        point = dict(zip(entry.sweep, values, strict=True))
+        label = ", ".join(f"{key}={value}" for key, value in point.items())
+        name = f"{entry.name or entry.model} ({label})"
+        yield entry.model_copy(update={"name": name, "params": entry.params | point, "sweep": {}})
+
+
+def _secret_in(params: Mapping[str, Any]) -> str | None:
+    headers = params.get("extra_headers")
+    names = [*params, *(headers if isinstance(headers, dict) else ())]
+    return next((str(name) for name in names if _SECRET_NAME.search(str(name))), None)

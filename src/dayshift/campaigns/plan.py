@@ -1,0 +1,148 @@
+"""The plan: a spec with its models, suites, cases and tariffs resolved, and the order of its cells."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from dayshift import __version__
+from dayshift.campaigns.spec import ModelSpec, Spec
+from dayshift.encoding import digest
+from dayshift.pricing.tariff import PriceList
+from dayshift.providers.base import Endpoint
+from dayshift.store.plan import Assignment, FrozenModel, FrozenPlan, FrozenSuite, SuiteDisplay
+from dayshift.tasks.freezing import FrozenCase
+from dayshift.tasks.loading import SuiteCode
+from dayshift.tasks.suite import Suite
+
+DEFAULT_CONCURRENCY = 8
+
+
+class Cell(NamedTuple):
+    model: str
+    suite: str
+    case: str
+    observation: int
+
+
+@dataclass(frozen=True)
+class PlannedModel:
+    name: str
+    spec: ModelSpec
+    """With the spec's defaults and one point of its sweep applied."""
+    endpoint: Endpoint | None
+    """None for a baseline."""
+    baseline: str | None
+    """The script's name, such as `reference`."""
+    tariff: PriceList | None
+    output_limit: int | None
+    digest: str
+
+    @property
+    def concurrency(self) -> int:
+        return self.spec.concurrency or DEFAULT_CONCURRENCY
+
+    def frozen(self) -> FrozenModel:
+        return FrozenModel(
+            name=self.name,
+            model=self.spec.model,
+            base_url=self.spec.base_url,
+            params=self.spec.params,
+            system=self.spec.system,
+            output_limit=self.output_limit,
+            baseline=self.baseline is not None,
+            digest=self.digest,
+        )
+
+
+@dataclass(frozen=True)
+class PlannedSuite:
+    name: str
+    suite: Suite
+    code: SuiteCode
+    cases: list[FrozenCase]
+    """The selected cases, in the order in which they are started."""
+    digest: str
+
+    @cached_property
+    def options(self) -> dict[str, Any]:
+        return dict(self.suite.options.model_dump(mode="json", by_alias=True, exclude_unset=True))
+
+    def frozen(self) -> FrozenSuite:
+        suite = self.suite
+        return FrozenSuite(
+            name=self.name,
+            code=self.code.name,
+            path=self.code.path,
+            sources=list(self.code.files),
+            source_digest=digest(list(self.code.files.values())) if self.code.files else None,
+            version=str(suite.version),
+            options=self.options,
+            digest=self.digest,
+            display=display_of(suite),
+        )
+
+
+def display_of(suite: Suite) -> SuiteDisplay:
+    return SuiteDisplay(
+        score_unit=suite.score_unit,
+        metrics=list(suite.metrics),
+        unranked_categories=list(suite.unranked_categories),
+    )
+
+
+@dataclass(frozen=True)
+class Plan:
+    name: str
+    spec: Spec
+    out: Path
+    """The run folder."""
+    spec_folder: Path
+    models: dict[str, PlannedModel]
+    """Contestants and the models of roles, by name."""
+    contestants: list[str]
+    roles: dict[str, str]
+    """The name of the model that plays each role."""
+    suites: dict[str, PlannedSuite]
+    environment: dict[str, str] = field(repr=False)
+    """Provider settings from `.env`, such as AWS credentials, that litellm reads for itself."""
+    notes: list[str]
+    """What the user should know before anything is spent."""
+
+    @cached_property
+    def case_order(self) -> list[tuple[PlannedSuite, FrozenCase]]:
+        """One order for all models, so that a campaign which stops early holds paired data of every suite."""
+        places = (
+            (index / len(suite.cases), suite, case)
+            for suite in self.suites.values()
+            for index, case in enumerate(suite.cases)
+        )
+        return [(suite, case) for _, suite, case in sorted(places, key=lambda place: place[0])]
+
+    @property
+    def cells_per_model(self) -> int:
+        return len(self.case_order) * self.spec.observations
+
+    def cells(self, model: str) -> Iterator[tuple[Cell, FrozenCase]]:
+        for observation in range(1, self.spec.observations + 1):
+            for suite, case in self.case_order:
+                yield Cell(model, suite.name, case.id, observation), case
+
+    def frozen(self) -> FrozenPlan:
+        return FrozenPlan(
+            dayshift_version=__version__,
+            name=self.name,
+            seed=self.spec.seed,
+            budget_usd=self.spec.budget_usd,
+            models={name: model.frozen() for name, model in self.models.items()},
+            roles=self.roles,
+            suites={name: suite.frozen() for name, suite in self.suites.items()},
+            assignments=[
+                Assignment(model=model, suite=suite, observations=self.spec.observations)
+                for model in self.contestants
+                for suite in self.suites
+            ],
+            spec=self.spec.model_dump(mode="json", exclude_unset=True),
+            spec_folder=str(self.spec_folder),
+        )

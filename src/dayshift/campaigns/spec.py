@@ -1,0 +1,171 @@
+"""The campaign file. The docstrings here are what an editor shows, through the JSON Schema."""
+
+import re
+from decimal import Decimal
+from typing import Annotated, Any, Literal
+from urllib.parse import urlsplit
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, field_validator, model_validator
+
+MAX_CELLS = 5_000_000
+
+
+def _not_a_flag(value: Any) -> Any:
+    if isinstance(value, bool):
+        raise ValueError(f"{str(value).lower()} is not a number. Give a number.")
+    return value
+
+
+def _listed(value: Any) -> Any:
+    return value if value is None or isinstance(value, list) else [value]
+
+
+def _amount(value: Any) -> Any:
+    return value.strip().removeprefix("$") if isinstance(value, str) else _not_a_flag(value)
+
+
+Count = Annotated[int, Field(gt=0, le=10**12), BeforeValidator(_not_a_flag)]
+Seconds = Annotated[float, Field(gt=0, le=10**6), BeforeValidator(_not_a_flag)]
+Dollars = Annotated[Decimal, Field(ge=0, le=10**9), BeforeValidator(_amount)]
+Name = Annotated[str, Field(min_length=1, max_length=200)]
+Names = Annotated[list[str] | None, BeforeValidator(_listed, json_schema_input_type=list[str] | str | None)]
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(
+        extra="forbid", use_attribute_docstrings=True, coerce_numbers_to_str=True, allow_inf_nan=False
+    )
+
+
+def _variable_name(name: str | None) -> str | None:
+    # The value is not repeated in the message: it may be the secret itself.
+    if name is not None and not re.fullmatch(r"[A-Z_][A-Z0-9_]*|[A-Za-z_][A-Za-z0-9_]{0,29}", name):
+        raise ValueError("this takes the name of an environment variable, such as MY_KEY, not its value.")
+    return name
+
+
+class Retry(Section):
+    attempts: Annotated[Count, Field(le=100)] = 5
+    """Requests per call, the first included."""
+    first_wait_s: Seconds = 0.5
+    """The wait before the first retry. It doubles each time, up to a minute, with jitter."""
+
+
+class Limits(Section):
+    concurrency: Annotated[Count, Field(le=100_000)] | None = None
+    """Requests in flight. For a model, 8 unless set."""
+    rpm: Count | None = None
+    """Requests per minute, evenly paced."""
+    tpm: Count | None = None
+    """Tokens per minute, input and output together."""
+
+
+class ModelSettings(Limits):
+    base_url: str | None = None
+    """The address of an OpenAI-compatible server or a gateway, such as http://127.0.0.1:8080/v1."""
+    api_key_env: str | None = None
+    """The environment variable that holds the key. By default the provider's usual one."""
+    account: str | None = None
+    """An entry of `accounts`, whose limits this model shares with others."""
+    timeout_s: Seconds = 600
+    """The deadline of one request."""
+    transport: Literal["direct", "litellm"] | None = None
+    """By default `direct` for an openai/ model with a base_url, and otherwise `litellm`."""
+    stream: bool = False
+    """Stream replies, to measure the time to the first token."""
+    prompt_cache: bool = True
+    """Ask for prompt caching from providers that must be asked."""
+    params: dict[str, Any] = Field(default_factory=dict)
+    """Sent with every request: temperature, max_tokens, reasoning_effort and so on."""
+    system: str | None = None
+    """Your own instructions, put before the suite's system prompt."""
+    tariff: Any = None
+    """USD per million tokens, a list of such with `from` dates, or `free`. By default the catalogue's."""
+    budget_usd: Dollars | None = None
+    """A cap for this model alone."""
+
+    _key_variable = field_validator("api_key_env")(_variable_name)
+
+    @field_validator("base_url")
+    @classmethod
+    def _plain_address(cls, url: str | None) -> str | None:
+        if url is None:
+            return None
+        parts = urlsplit(url := url.strip())
+        if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0:
+            raise ValueError("not an address. Write it like http://127.0.0.1:8080/v1.")
+        if parts.username or parts.password or parts.query:
+            raise ValueError("an address is kept on disk, so it takes no password or query. Use api_key_env.")
+        return url.rstrip("/")
+
+
+class ModelSpec(ModelSettings):
+    model: Name
+    """Any litellm model name, such as anthropic/claude-opus-5-5, or a script such as baseline/reference."""
+    name: Name | None = None
+    """The label in results. By default the same as `model`."""
+    sweep: dict[str, Annotated[list[Any], Field(min_length=1, max_length=100)]] = Field(
+        default_factory=dict, max_length=3
+    )
+    """Parameters with several values each. Every combination is a model of its own."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_name(cls, data: Any) -> Any:
+        return {"model": data} if isinstance(data, str) else data
+
+
+class SuiteSpec(Section):
+    """Keys beyond these are the suite's own options."""
+
+    model_config = ConfigDict(extra="allow")
+
+    suite: Annotated[str, Field(min_length=1)]
+    """A built-in or installed suite, or the path of a .py file."""
+    name: Name | None = None
+    """The label in results. By default the suite's own name."""
+    limit: Count | None = None
+    """At most this many cases, sampled evenly over scenarios."""
+    category: Names = None
+    """Only the cases of these categories."""
+    scenario: Names = None
+    """Only the cases of these scenarios."""
+    split: Literal["public", "private"] | None = None
+    """Only the cases of this split."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_name(cls, data: Any) -> Any:
+        return {"suite": data} if isinstance(data, str) else data
+
+
+class Spec(Section):
+    """A Dayshift campaign: models × suites × observations."""
+
+    name: Name | None = None
+    """By default the file's name. The run folder is runs/NAME unless --out says otherwise."""
+    observations: Annotated[Count, Field(le=10_000)] = 1
+    """Full passes of each model over the cases."""
+    seed: Annotated[int, Field(ge=0, lt=2**63), BeforeValidator(_not_a_flag)] = 0
+    """Fixes the order of cases, which ones a `limit` keeps, and the luck of baselines."""
+    budget_usd: Dollars | None = None
+    """A hard cap over the life of the run."""
+    retry: Retry = Field(default_factory=Retry)
+    defaults: ModelSettings = Field(default_factory=ModelSettings)
+    """Settings for every entry of `models` that is not a baseline and does not set its own."""
+    accounts: dict[str, Limits] = Field(default_factory=dict)
+    """Limits that several models share."""
+    models: list[ModelSpec] = Field(min_length=1, max_length=1000)
+    roles: dict[str, ModelSpec] = Field(default_factory=dict)
+    """Models for a suite's other chats, such as `judge` or `customer`."""
+    private_seed_env: str | None = None
+    """The environment variable that holds a secret seed. It adds the private split."""
+    suites: list[SuiteSpec] = Field(min_length=1, max_length=1000)
+    isolation: Literal["shared", "process"] = "shared"
+    """With `process`, each cell's suite code runs in a fresh process."""
+    hang_timeout_s: Seconds = 60
+    """How long suite code may run between two effects before its cell is given up."""
+    workers: Annotated[Count, Field(le=256)] | None = None
+    """Worker processes on each node. By default chosen from its cores and the campaign's size."""
+
+    _seed_variable = field_validator("private_seed_env")(_variable_name)

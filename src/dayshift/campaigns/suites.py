@@ -1,0 +1,127 @@
+"""Resolves a spec's suite entries: code, options, and the selection of cases."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from pydantic import ValidationError
+
+from dayshift.campaigns.plan import PlannedModel, PlannedSuite
+from dayshift.campaigns.reading import Reading, salvage
+from dayshift.campaigns.spec import SuiteSpec
+from dayshift.encoding import digest
+from dayshift.errors import InputError, suggest
+from dayshift.inputs.documents import Place
+from dayshift.store.folder import RunFolder
+from dayshift.tasks.freezing import FrozenCase, freeze_cases, spread
+from dayshift.tasks.loading import SuiteCode, find_suite, load_suite, suite_problem
+from dayshift.tasks.suite import Suite
+
+QUESTION_FILES = (".csv", ".tsv", ".jsonl", ".ndjson", ".json", ".parquet", ".xlsx")
+
+
+@dataclass
+class SuiteResolver:
+    reading: Reading
+    seed: int
+    private_seed: str | None
+    roles: dict[str, PlannedModel]
+    frozen: RunFolder | None
+    """If given, cases come from this run folder, and the files that made them are not read."""
+
+    def resolve(self, entry: SuiteSpec, place: Place) -> PlannedSuite | None:
+        if entry.suite.lower().endswith(QUESTION_FILES):
+            as_questions = {
+                "suite": "questions",
+                "file": entry.suite,
+                "name": entry.name or Path(entry.suite).stem,
+            }
+            entry = SuiteSpec(**entry.model_dump(exclude_unset=True) | as_questions)
+        try:
+            return self._resolve(entry, place)
+        except InputError as error:
+            for problem in error.problems:
+                key = problem.message.partition(":")[0]
+                line = self.reading.document.line((*place, key))
+                if not problem.file:
+                    problem = replace(problem, file=self.reading.document.file, line=line)
+                elif problem.line is None and line:
+                    message = f"{problem.file}: {problem.message}"
+                    problem = replace(problem, message=message, file=self.reading.document.file, line=line)
+                self.reading.problems.append(problem)
+        except Exception as error:  # from the suite's own constructor, roles() or options
+            self.reading.problems.append(suite_problem(error, "cannot be set up", entry.suite))
+        return None
+
+    def _resolve(self, entry: SuiteSpec, place: Place) -> PlannedSuite | None:
+        suite_type, code = self._code(entry)
+        if (options := self._options(suite_type, entry, place)) is None:
+            return None
+        suite = suite_type(options)
+        name = entry.name or suite.name
+        for role in sorted(set(suite.roles()) - self.roles.keys()):
+            fix = f"Add `roles: {{{role}: MODEL}}` to the spec."
+            self.reading.refuse(place, f"the suite '{name}' needs a model for the role '{role}'.", fix)
+        if self.frozen:
+            cases = self.frozen.read_cases(name)
+        else:
+            cases = self._select(freeze_cases(suite, self.private_seed), entry, place)
+        # A file's content is in the cases' digests, and its place may change.
+        settings = options.model_dump(exclude_defaults=True)
+        settings = {key: value for key, value in settings.items() if not isinstance(value, Path)}
+        # A user's suite need not declare its roles, so any of them may matter to it.
+        used = self.roles.keys() & (suite.roles() or (self.roles if code.path else ()))
+        identity = digest([str(suite.version), settings, {role: self.roles[role].digest for role in used}])
+        return PlannedSuite(name, suite, code, cases, identity)
+
+    def _code(self, entry: SuiteSpec) -> tuple[type[Suite], SuiteCode]:
+        file = entry.suite.partition(".py")[0] + ".py"
+        if self.frozen and ".py" in entry.suite and not (self.reading.folder / file).exists():
+            for frozen in self.frozen.read_plan().suites.values():
+                same_class = entry.suite.partition(".py:")[2] in ("", frozen.code)
+                if frozen.path and Path(frozen.path).name == Path(file).name and same_class:
+                    code = self.frozen.read_code(frozen)
+                    return load_suite(code), code
+        return find_suite(entry.suite, self.reading.folder)
+
+    def _options(self, suite_type: type[Suite], entry: SuiteSpec, place: Place) -> Any:
+        given = entry.model_extra or {}
+        known = [*SuiteSpec.model_fields, *suite_type.Options.model_fields]
+        try:
+            options = suite_type.Options.model_validate(given)
+        except ValidationError as error:
+            findings = zip(
+                error.errors(), self.reading.document.explain(error, suite_type.Options, place), strict=True
+            )
+            for finding, problem in findings:
+                if finding["type"] == "extra_forbidden" and len(finding["loc"]) == 1:
+                    problem = replace(problem, fix=suggest(finding["loc"][0], known))
+                self.reading.problems.append(problem)
+            if (salvaged := salvage(suite_type.Options, given)) is None:
+                return None
+            options = salvaged
+        paths = {
+            key: (self.reading.folder / str(value).replace("\\", "/")).absolute()
+            if not str(value).startswith("~")
+            else value.expanduser()
+            for key, value in options
+            if isinstance(value, Path)
+        }
+        return options.model_copy(update=paths)
+
+    def _select(self, cases: list[FrozenCase], entry: SuiteSpec, place: Place) -> list[FrozenCase]:
+        chosen = cases
+        for key, wanted in (("category", entry.category), ("scenario", entry.scenario)):
+            if wanted is not None:
+                known = dict.fromkeys(getattr(case, key) for case in cases)
+                for unknown in (value for value in wanted if value not in known):
+                    self.reading.refuse((*place, key), f"unknown {key} '{unknown}'.", suggest(unknown, known))
+                    return cases
+                chosen = [case for case in chosen if getattr(case, key) in wanted]
+        chosen = [case for case in chosen if entry.split in (None, case.split)]
+        if not chosen:
+            fix = "Widen the selection."
+            if entry.split == "private":
+                fix = "The private split needs `private_seed_env`, and a suite that can be held out."
+            self.reading.refuse(place, f"no case of '{entry.suite}' is selected.", fix)
+        return spread(chosen, self.seed, entry.limit)

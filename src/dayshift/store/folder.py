@@ -1,0 +1,127 @@
+"""Where things are in a run folder, and its frozen inputs: plan, cases, suite code and tariffs."""
+
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+import orjson
+from pydantic import TypeAdapter
+
+from dayshift.encoding import digest
+from dayshift.errors import InputError, Problem
+from dayshift.pricing.tariff import PriceList
+from dayshift.store.files import write_if_changed
+from dayshift.store.plan import FORMAT, FrozenPlan, FrozenSuite
+from dayshift.tasks.freezing import CANARY, FrozenCase
+from dayshift.tasks.loading import SuiteCode
+
+_TARIFFS = TypeAdapter(dict[str, PriceList])
+
+
+class Damage(InputError):
+    """A run folder that is not as Dayshift wrote it."""
+
+    def __init__(self, file: Path, message: str, line: int | None = None) -> None:
+        super().__init__(Problem(message, "Restore the file from a copy of the run.", str(file), line))
+
+
+@dataclass(frozen=True)
+class RunFolder:
+    path: Path
+
+    @property
+    def journal(self) -> Path:
+        return self.path / "journal" / "records.jsonl"
+
+    @property
+    def plan_file(self) -> Path:
+        return self.path / "plan.json"
+
+    @property
+    def tariffs_file(self) -> Path:
+        return self.path / "tariffs.json"
+
+    def cases_file(self, suite: str) -> Path:
+        return self.path / "cases" / f"{_file_name(suite)}.jsonl"
+
+    def code_file(self, suite: str) -> Path:
+        return self.path / "suites" / f"{_file_name(suite)}.json"
+
+    def has_plan(self) -> bool:
+        return self.plan_file.is_file()
+
+    def read_plan(self) -> FrozenPlan:
+        if not self.has_plan():
+            what = "not a run folder: it has no plan.json." if self.path.exists() else "no such run folder."
+            raise InputError(Problem(what, "Give the folder that `dayshift run` named.", str(self.path)))
+        try:
+            data = orjson.loads(self.plan_file.read_bytes())
+            if data["format"] > FORMAT:
+                message = f"written in format {data['format']}, and this Dayshift reads up to {FORMAT}."
+                raise InputError(Problem(message, "Upgrade Dayshift.", str(self.plan_file)))
+            return FrozenPlan.model_validate(data)
+        except (ValueError, KeyError, TypeError):
+            raise Damage(self.plan_file, "the plan cannot be read.") from None
+
+    def write_plan(self, plan: FrozenPlan) -> None:
+        write_if_changed(self.plan_file, plan.model_dump_json(indent=2).encode() + b"\n")
+
+    def read_tariffs(self) -> dict[str, PriceList]:
+        try:
+            return _TARIFFS.validate_json(self.tariffs_file.read_bytes())
+        except (OSError, ValueError):
+            raise Damage(self.tariffs_file, "the frozen tariffs cannot be read.") from None
+
+    def write_tariffs(self, tariffs: Mapping[str, PriceList]) -> None:
+        text = _TARIFFS.dump_json(dict(tariffs), indent=2, by_alias=True, exclude_defaults=True)
+        write_if_changed(self.tariffs_file, text + b"\n")
+
+    def read_cases(self, suite: str) -> list[FrozenCase]:
+        path, cases = self.cases_file(suite), []
+        try:
+            with path.open("rb") as file:
+                for line in file:
+                    row = orjson.loads(line)
+                    row.pop("canary", None)
+                    cases.append(FrozenCase(body=orjson.dumps(row.pop("case")), **row))
+        except (OSError, ValueError, KeyError, TypeError, AttributeError):
+            raise Damage(path, "the frozen cases cannot be read.", len(cases) + 1) from None
+        return cases
+
+    def write_cases(self, suite: str, cases: Iterable[FrozenCase], generated: bool) -> None:
+        rows = (
+            {
+                "id": case.id,
+                "scenario": case.scenario,
+                "category": case.category,
+                "split": case.split,
+                "digest": case.digest,
+                "needs_sandbox": case.needs_sandbox,
+                "case": orjson.Fragment(case.body),
+                **({"canary": CANARY} if generated else {}),
+            }
+            for case in cases
+        )
+        write_if_changed(self.cases_file(suite), b"".join(orjson.dumps(row) + b"\n" for row in rows))
+
+    def read_code(self, suite: FrozenSuite) -> SuiteCode:
+        """The suite's code as text. Nothing here runs it."""
+        if suite.path is None:
+            return SuiteCode(suite.code)
+        try:
+            return SuiteCode(suite.code, suite.path, orjson.loads(self.code_file(suite.name).read_bytes()))
+        except (OSError, ValueError):
+            raise Damage(self.code_file(suite.name), "the suite's source cannot be read.") from None
+
+    def write_code(self, suite: str, code: SuiteCode) -> None:
+        # As JSON, so that no tool which walks the folder takes it for a module and imports it.
+        if code.files:
+            write_if_changed(self.code_file(suite), orjson.dumps(code.files, option=orjson.OPT_INDENT_2))
+
+
+def _file_name(suite: str) -> str:
+    """Any label makes a safe name of its own, also where file names ignore letter case."""
+    if re.fullmatch(r"[a-z0-9][a-z0-9_-]{0,59}", suite):
+        return suite
+    return f"{re.sub(r'[^A-Za-z0-9]+', '-', suite).strip('-')[:40] or 'suite'}.{digest(suite)[:8]}"
