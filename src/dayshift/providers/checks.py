@@ -1,0 +1,96 @@
+"""What can be known about a model's entry in a spec before any request."""
+
+from collections.abc import Mapping
+from typing import Any, Literal
+
+from dayshift.errors import suggest
+from dayshift.providers.parameters import (
+    LIMITS,
+    SERVER_PARAMETERS,
+    Mistake,
+    check_parameters,
+)
+
+TOOL_PARAMETERS = ("tool_choice", "parallel_tool_calls")
+"""Refused by providers in a request that offers no tools."""
+
+KEY_VARIABLES = {
+    "anthropic": "ANTHROPIC_API_KEY",
+    "cerebras": "CEREBRAS_API_KEY",
+    "deepinfra": "DEEPINFRA_API_KEY",
+    "deepseek": "DEEPSEEK_API_KEY",
+    "gemini": "GEMINI_API_KEY",
+    "groq": "GROQ_API_KEY",
+    "mistral": "MISTRAL_API_KEY",
+    "moonshot": "MOONSHOT_API_KEY",
+    "openai": "OPENAI_API_KEY",
+    "openrouter": "OPENROUTER_API_KEY",
+    "xai": "XAI_API_KEY",
+}
+BARE_NAMES = {"gpt-": "openai", "o1": "openai", "o3": "openai", "o4": "openai", "claude-": "anthropic"}
+
+
+def transport_for(model: str, base_url: str | None, asked: str | None) -> Literal["direct", "litellm"]:
+    if asked == "direct" or (asked is None and base_url and model.startswith("openai/")):
+        return "direct"
+    return "litellm"
+
+
+def output_limit(params: Mapping[str, Any]) -> int | None:
+    """The most tokens that a reply may have, under whichever name the parameters give it."""
+    extra_body = params.get("extra_body")
+    given = {**params, **extra_body} if isinstance(extra_body, dict) else params
+    limits = [given[name] for name in LIMITS if type(given.get(name)) is int and given[name] > 0]
+    return max(limits, default=None)
+
+
+def is_anthropic(model: str) -> bool:
+    """Whether this is one of Anthropic's models, on any route."""
+    return model.startswith("anthropic/") or "claude" in model.lower()
+
+
+def needs_output_limit(model: str) -> bool:
+    """Anthropic demands a limit, and litellm would fill in the model's maximum."""
+    return is_anthropic(model)
+
+
+def default_key_variable(model: str, base_url: str | None) -> str | None:
+    """The variable that holds the model's key. None where litellm finds credentials, or none are needed."""
+    if base_url:
+        return None
+    if "/" in model:
+        return KEY_VARIABLES.get(model.partition("/")[0])
+    return next((KEY_VARIABLES[name] for start, name in BARE_NAMES.items() if model.startswith(start)), None)
+
+
+def check_model(model: str, base_url: str | None, transport: str, params: Mapping[str, Any]) -> list[Mistake]:
+    """Every mistake, as (place, message, fix). Only a model on the litellm path imports litellm."""
+    if model.endswith("/"):
+        return [(("model",), f"'{model}' names no model.", "Add the model's name after the slash.")]
+    if transport == "direct":
+        mistakes = check_parameters(params)
+        if not (base_url and model.startswith("openai/")):
+            message = "The direct transport needs an 'openai/…' model and a base_url."
+            mistakes.append((("transport",), message, "Give both, or remove 'transport'."))
+        return mistakes
+
+    from dayshift.providers import litellm_library
+
+    route = litellm_library.route_of(model)
+    if route is None:
+        return [_unknown_provider(model, litellm_library.provider_names()), *check_parameters(params)]
+    mistakes = check_parameters(params, route.own_parameters())
+    flawed = {place[1] for place, _, _ in mistakes}
+    for name, value in params.items():
+        if name not in flawed and not route.supports(name, value, server_specific=name in SERVER_PARAMETERS):
+            fix = "Remove it, or put it under 'extra_body' to send it unchecked."
+            mistakes.append((("params", name), f"{model} does not support {name}: {value!r}.", fix))
+    return mistakes
+
+
+def _unknown_provider(model: str, providers: list[str]) -> Mistake:
+    prefix, slash, _ = model.partition("/")
+    own_server = f"For a server of your own, write 'openai/{model}' and give a base_url."
+    if not slash:
+        return ("model",), f"'{model}' names no provider.", f"Write it as PROVIDER/{model}. {own_server}"
+    return ("model",), f"Unknown provider '{prefix}'.", f"{suggest(prefix, providers)} {own_server}"

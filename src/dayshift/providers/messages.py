@@ -1,0 +1,91 @@
+"""Assistant messages: put in one form on arrival, and made acceptable when they are sent back."""
+
+import re
+from typing import Any
+
+import orjson
+
+from dayshift.providers.base import Message
+
+EMPTY_REPLY = "(no reply)"
+TOOL_NAME = re.compile(r"[\w-]{1,64}", re.ASCII)
+
+
+def tidy(sent: dict[str, Any], position: int) -> Message:
+    """The message with the fields that episodes rely on, whatever the server left out or mistyped.
+
+    `position` is its place in the chat, which keeps the ids that we make up unique.
+    """
+    message = {name: value for name, value in sent.items() if value not in (None, "", [], {})}
+    calls = message.pop("tool_calls", None)
+    content = _text(sent.get("content"))
+    message |= {"role": "assistant", "content": content or (None if calls else "")}
+    if isinstance(calls, list):
+        by_id: dict[str, dict[str, Any]] = {}
+        for index, call in enumerate(calls):
+            call = _tidy_call(call if isinstance(call, dict) else {})
+            if not call["id"] or call["id"] in by_id:
+                call["id"] = f"call_{position}_{index}"
+            by_id[call["id"]] = call
+        message["tool_calls"] = list(by_id.values())
+    return message
+
+
+def sendable(messages: list[Message]) -> list[Message]:
+    """The chat as a provider will take it.
+
+    Providers answer 400 to their own model's empty replies and malformed tool calls. Unrepaired,
+    the model's failure would look like the provider's.
+    """
+    return [_repaired(message) if message["role"] == "assistant" else message for message in messages]
+
+
+def _text(content: Any) -> str:
+    if isinstance(content, list):
+        return "".join(_text(part.get("text") if isinstance(part, dict) else part) for part in content)
+    return "" if content is None else _as_string(content)
+
+
+def _as_string(value: Any) -> str:
+    return value if isinstance(value, str) else orjson.dumps(value).decode()
+
+
+def _tidy_call(call: dict[str, Any]) -> dict[str, Any]:
+    function = call["function"] if isinstance(call.get("function"), dict) else {}
+    name, arguments = function.get("name") or "", function.get("arguments")
+    return {key: value for key, value in call.items() if value is not None and key != "index"} | {
+        "id": str(call.get("id") or ""),
+        "type": "function",
+        "function": {
+            "name": _as_string(name),
+            "arguments": "{}" if arguments in (None, "") else _as_string(arguments),
+        },
+    }
+
+
+def _repaired(message: Message) -> Message:
+    calls = message.get("tool_calls")
+    blank = not (message.get("content") or "").strip()
+    if not calls:
+        return message | {"content": message.get("refusal") or EMPTY_REPLY} if blank else message
+    repaired = message | {"tool_calls": [_repaired_call(call) for call in calls]}
+    return repaired | {"content": None} if blank else repaired
+
+
+def _repaired_call(call: dict[str, Any]) -> dict[str, Any]:
+    name, arguments = call["function"]["name"], call["function"]["arguments"]
+    named_well, is_object = TOOL_NAME.fullmatch(name), _is_json_object(arguments)
+    if named_well and is_object:
+        return call
+    function = {
+        "name": name if named_well else "_".join(TOOL_NAME.findall(name))[:64] or "unnamed",
+        "arguments": arguments if is_object else _as_string({"malformed_arguments": arguments}),
+    }
+    return call | {"function": function}
+
+
+def _is_json_object(text: str) -> bool:
+    try:
+        return isinstance(orjson.loads(text), dict)
+    except orjson.JSONDecodeError:
+        return False

@@ -1,0 +1,91 @@
+"""Reads a reply in OpenAI's chat format, or a failure to get one, into a `Completion` or a `Fault`."""
+
+from typing import Any
+
+import aiohttp
+import orjson
+
+from dayshift.providers.base import Completion, Endpoint, Fault, Stop
+from dayshift.providers.faults import classify, one_line
+from dayshift.providers.messages import tidy
+from dayshift.providers.streaming import assemble, has_token
+from dayshift.providers.usage import parse_usage
+from dayshift.providers.wire import Wire, parse_json
+
+FINISH_REASONS: dict[Stop, tuple[str, ...]] = {
+    "length": ("length", "max_tokens", "max_output_tokens"),
+    "refusal": ("refusal",),
+    "content_filter": (
+        *("content_filter", "content_filtered", "guardrail_intervened"),
+        *("safety", "recitation", "blocklist", "prohibited_content", "spii", "language"),
+    ),
+    "malformed_tool_call": (
+        *("malformed_function_call", "unexpected_tool_call", "too_many_tool_calls"),
+        *("malformed_tool_use", "malformed_model_output"),
+    ),
+    "context_overflow": ("model_context_window_exceeded", "model_length"),
+}
+STOP_BY_FINISH = {finish: stop for stop, finishes in FINISH_REASONS.items() for finish in finishes}
+PROVIDER_GAVE_UP = {"error", "abort", "insufficient_system_resource", "network_error", "other"}
+NEVER_CONNECTED = (aiohttp.ClientConnectorError, aiohttp.ConnectionTimeoutError, aiohttp.InvalidURL)
+
+
+def read_wire(wire: Wire, position: int, key: str | None) -> Completion | Fault:
+    """Judge a reply that arrived whole. `position` is its place in the chat."""
+    if wire.status and wire.status >= 300:
+        return classify(wire.status, wire.body.decode(errors="replace"), wire.headers, key)
+    if wire.is_stream:
+        return read_stream(wire.events(), position, key)
+    reply = parse_json(wire.body)
+    if not isinstance(reply, dict):
+        return Fault("bad_reply", one_line(f"Not a reply: {wire.body.decode(errors='replace')}", key))
+    return read_reply(reply, position, key)
+
+
+def read_stream(
+    chunks: list[tuple[float, dict[str, Any]]], position: int, key: str | None
+) -> Completion | Fault:
+    reply = assemble(chunk for _, chunk in chunks)
+    if not reply["choices"][0].get("finish_reason") and "error" not in reply:
+        return Fault("bad_reply", "The stream ended before the reply did.")
+    result = read_reply(reply, position, key)
+    if isinstance(result, Completion):
+        result.first_token_s = next((seconds for seconds, chunk in chunks if has_token(chunk)), None)
+    return result
+
+
+def read_reply(reply: dict[str, Any], position: int, key: str | None) -> Completion | Fault:
+    result = _read_choice(reply, position, key)
+    usage = reply.get("usage")
+    result.usage = parse_usage(usage) if isinstance(usage, dict) else None
+    return result
+
+
+def read_exception(error: Exception, wire: Wire, endpoint: Endpoint) -> Fault:
+    """Judge a request whose reply never arrived whole."""
+    detail = one_line(f"{type(error).__name__}: {error}", endpoint.api_key)
+    if isinstance(error, NEVER_CONNECTED):
+        return Fault("connection", detail, billable=False)
+    if isinstance(error, TimeoutError):
+        return Fault("timeout", f"No complete reply within {endpoint.timeout_s:g} s.")
+    return Fault("connection" if wire.status is None else "bad_reply", detail)
+
+
+def _read_choice(reply: dict[str, Any], position: int, key: str | None) -> Completion | Fault:
+    choices = reply.get("choices")
+    choice = choices[0] if isinstance(choices, list) and choices and isinstance(choices[0], dict) else {}
+    finishes = [
+        str(choice[name]).lower() for name in ("native_finish_reason", "finish_reason") if choice.get(name)
+    ]
+    stop = next((STOP_BY_FINISH[finish] for finish in finishes if finish in STOP_BY_FINISH), None)
+    if not stop:
+        if error := reply.get("error") or choice.get("error"):
+            return classify(200, orjson.dumps({"error": error}).decode(), {}, key)
+        if PROVIDER_GAVE_UP.intersection(finishes):
+            return Fault("server_error", one_line(f"The provider ended the reply with '{finishes[0]}'.", key))
+        if not isinstance(choice.get("message"), dict):
+            return Fault("bad_reply", one_line(f"A reply with no message: {reply}", key))
+    message = tidy(choice.get("message") or {}, position)
+    if not (finishes or message["content"] or "tool_calls" in message or "refusal" in message):
+        return Fault("bad_reply", "An empty reply with no finish reason.")
+    return Completion(message, stop or ("refusal" if "refusal" in message else "stop"))

@@ -1,0 +1,73 @@
+"""What came back over HTTP for one request. Both paths fill a `Wire`, and are judged by it alone."""
+
+import json
+import time
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+import orjson
+
+MAX_REPLY_BYTES = 256 * 2**20
+STREAM_TYPES = ("text/event-stream", "application/x-ndjson")
+
+
+class OversizedReply(Exception):
+    """The server kept on sending."""
+
+
+@dataclass(slots=True)
+class Wire:
+    sent_at: float = field(default_factory=time.monotonic)
+    status: int | None = None
+    """None until the reply's headers arrive."""
+    headers: Mapping[str, str] = field(default_factory=dict)
+    pieces: list[tuple[float, bytes]] = field(default_factory=list)
+    """The body as it arrived, with seconds since the request was sent."""
+    size: int = 0
+
+    def receive(self, piece: bytes) -> None:
+        self.size += len(piece)
+        if self.size > MAX_REPLY_BYTES:
+            raise OversizedReply(f"the reply is larger than {MAX_REPLY_BYTES // 2**20} MiB")
+        self.pieces.append((time.monotonic() - self.sent_at, piece))
+
+    @property
+    def body(self) -> bytes:
+        return b"".join(piece for _, piece in self.pieces)
+
+    @property
+    def is_stream(self) -> bool:
+        return self.headers.get("content-type", "").startswith(STREAM_TYPES)
+
+    def events(self) -> list[tuple[float, dict[str, Any]]]:
+        """The JSON objects of a stream (server-sent events or JSON Lines), each with its time of arrival."""
+        events = []
+        unfinished = b""
+        for seconds, piece in [*self.pieces, *[(seconds, b"\n") for seconds, _ in self.pieces[-1:]]]:
+            *lines, unfinished = (unfinished + piece).split(b"\n")
+            for line in lines:
+                data = line.removeprefix(b"data:").strip()
+                if data.startswith(b"{"):
+                    garbled = {"error": {"message": "an event of the stream is not JSON"}}
+                    events.append((seconds, parse_json(data) or garbled))
+        return events
+
+
+def parse_json(data: bytes | str) -> Any:
+    """The value, or None if `data` is not JSON. Half a character does not spoil a paid reply."""
+    try:
+        return orjson.loads(data)
+    except orjson.JSONDecodeError:
+        pass
+    try:
+        text = data if isinstance(data, str) else data.decode("utf-8-sig", "replace")
+        return storable(json.loads(text, strict=False))
+    except (ValueError, RecursionError):
+        return None
+
+
+def storable(value: Any) -> Any:
+    """A copy with lone surrogates replaced, since UTF-8 cannot hold them."""
+    text = json.dumps(value, ensure_ascii=False, default=str)
+    return json.loads(text.encode("utf-16", "surrogatepass").decode("utf-16", "replace"))
