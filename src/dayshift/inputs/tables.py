@@ -1,0 +1,165 @@
+"""Tables as people save them: CSV, TSV, JSON Lines, JSON, Parquet and xlsx."""
+
+import json
+import re
+from collections import Counter
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from dayshift.errors import InputError, Problem
+from dayshift.inputs import tables_formats as formats
+from dayshift.inputs.files import decode, read_bytes
+from dayshift.inputs.tables_formats import Line
+
+MAX_BYTES = 500_000_000
+MAX_PROBLEMS = 20
+HEADER_WITHIN = 20  # rows that hold something
+SEPARATORS = ",;\t|"
+
+
+@dataclass(frozen=True, slots=True)
+class Row:
+    line: int
+    """The line on which the row starts, a sheet's row number, or the place in a Parquet file, from 1."""
+    values: dict[str, Any]
+    """By column: text as typed, and "" for nothing. A list or an object in JSON or Parquet stays one."""
+
+    def text(self, column: str) -> str:
+        value = self.values[column]
+        return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+
+
+@dataclass(frozen=True)
+class Table:
+    file: str
+    columns: list[str]
+    rows: list[Row]
+
+    def column(self, name: str) -> str | None:
+        """The column that `name` means, whatever its letter case, spaces, hyphens and underscores."""
+        if name in self.columns:
+            return name
+        return next((column for column in self.columns if _folded(column) == _folded(name)), None)
+
+
+def read_table(path: Path, expect: Collection[str] = (), sheet: str | None = None) -> Table:
+    """Read a table, without its empty rows. Raises `InputError` if it is malformed or past the limits.
+
+    `expect` names columns that may be there. They help to find the header under a title, and the sheet.
+    """
+    data = read_bytes(path, MAX_BYTES)
+    file, suffix, expected = str(path), path.suffix.lower(), {_folded(name) for name in expect}
+    if suffix == ".xlsx":
+        sheets = formats.sheets(data, file, sheet)
+        best = max(sheets, key=lambda lines: _fitness(lines, expected)[0], default=[])
+        return _from_grid(best, expected, file)
+    if sheet is not None:
+        raise InputError(Problem("only an .xlsx file has sheets.", "Remove `sheet`.", file))
+    if suffix == ".parquet":
+        return _from_records(formats.parquet_records(data, file), file)
+    if suffix in (".json", ".jsonl", ".ndjson"):
+        return _from_records(formats.json_records(decode(data), file), file)
+    if suffix in (".csv", ".tsv", ".txt"):
+        text = decode(data)
+        separator = _separator(text, expected, "\t" if suffix == ".tsv" else ",")
+        return _from_grid(formats.separated(text, separator, file), expected, file)
+    fix = "Save it as .csv, .tsv, .jsonl, .json, .parquet or .xlsx."
+    raise InputError(Problem("not a kind of table that can be read.", fix, file))
+
+
+def refuse_rows(problems: Sequence[Problem]) -> None:
+    """Raise the mistakes in a table's rows, if there are any, cut to what a person will read."""
+    if more := problems[MAX_PROBLEMS:]:
+        summary = Problem(f"and {len(more):,} more mistakes, from here on.", "", more[0].file, more[0].line)
+        raise InputError(*problems[:MAX_PROBLEMS], summary)
+    if problems:
+        raise InputError(*problems)
+
+
+def _folded(name: str) -> str:
+    return re.sub(r"[\s_-]+", "", name).casefold()
+
+
+def _separator(text: str, expected: set[str], usual: str) -> str:
+    def fitness(separator: str) -> tuple[int, bool, float, bool]:
+        lines = list(islice(formats.split_lines(text[:100_000], separator), 2 * HEADER_WITHIN))
+        return (*_fitness(lines, expected), separator == usual)
+
+    with suppress(formats.SplitError):  # reading the whole file will place it
+        return max(SEPARATORS, key=fitness)
+    return usual
+
+
+def _fitness(lines: Sequence[Line], expected: set[str]) -> tuple[int, bool, float]:
+    """The expected columns found, whether there are several columns, and the share of rows that fit them."""
+    if not lines:
+        return -1, False, 0
+    start = _header_index(lines, expected)
+    header = lines[start].cells
+    fitting = sum(len(line.cells) == len(header) for line in lines[start:])
+    return _found(header, expected), len(header) > 1, fitting / len(lines)
+
+
+def _found(cells: Iterable[str], expected: set[str]) -> int:
+    return len(expected & {_folded(cell) for cell in cells})
+
+
+def _header_index(lines: Sequence[Line], expected: set[str]) -> int:
+    top = [line.cells for line in lines[:HEADER_WITHIN]]
+    found = [_found(cells, expected) for cells in top]
+    filled = [sum(bool(cell.strip()) for cell in cells) for cells in top]
+    if max(found) > 1:
+        return found.index(max(found))
+    # A title fills one cell, and one expected word may as well be a title or a value as a header.
+    wide = [index for index, count in enumerate(filled) if count > 1]
+    if found[0] and len(wide) < len(top) / 2:
+        return 0
+    return next((index for index in wide[:3] if found[index]), wide[0] if wide else found.index(max(found)))
+
+
+def _from_grid(lines: Sequence[Line], expected: set[str], file: str) -> Table:
+    if not lines:
+        raise _empty(file)
+    header, *body = lines[_header_index(lines, expected) :]
+    names = [" ".join(cell.split()) for cell in header.cells]
+    problems = [
+        Problem(f"two columns are named '{name}'.", "Rename one.", file, header.number)
+        for name, count in Counter(names).items()
+        if name and count > 1
+    ]
+    named = {name: index for index, name in enumerate(names) if name}
+    formats.limit_size(len(body), len(named), file)
+    rows = []
+    for line in body:
+        if any(cell.strip() for cell in line.cells[len(names) :]):
+            message = f"this row has {len(line.cells)} values, but the header has {len(names)}."
+            fix = "Put double quotes around a value that holds the separator."
+            problems.append(Problem(message, fix, file, line.number))
+        cells = line.cells + [""] * (len(names) - len(line.cells))
+        values = {name: cells[index] for name, index in named.items()}
+        # Files that were joined repeat their header.
+        if line.cells != header.cells and any(value.strip() for value in values.values()):
+            rows.append(Row(line.number, values))
+    refuse_rows(problems)
+    return Table(file, list(named), rows)
+
+
+def _from_records(records: Sequence[tuple[int, Mapping[str, Any]]], file: str) -> Table:
+    blank = {key: "" for _, record in records for key in record}
+    if not blank:
+        raise _empty(file)
+    formats.limit_size(len(records), len(blank), file)
+    rows = [
+        Row(line, {**blank, **record})
+        for line, record in records
+        if any(value != "" for value in record.values())
+    ]
+    return Table(file, list(blank), rows)
+
+
+def _empty(file: str) -> InputError:
+    return InputError(Problem("the file is empty.", "Give it named columns and at least one row.", file))
