@@ -1,0 +1,152 @@
+"""From the `calls` table to dollars.
+
+Polars sums the tokens of requests that share their rates; Python's `Decimal` prices each sum exactly.
+"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from datetime import date, datetime
+from decimal import Decimal
+from typing import Any, cast
+
+import polars as pl
+
+from dayshift.pricing.tariff import ZERO, PriceList
+from dayshift.providers.base import Usage
+
+CHARGE_TOLERANCE = Decimal("0.001")
+"""Providers round their charges, so one within this fraction of ours agrees with it."""
+
+_TOKENS = ["input_tokens", "cached_input_tokens", "cache_write_tokens", "output_tokens", "reasoning_tokens"]
+_SUMMED = [*_TOKENS, "cache_write_1h_tokens", "web_searches", "max_input_tokens", "max_output_tokens"]
+
+Group = dict[str, Any]
+
+
+@dataclass(frozen=True, slots=True)
+class Cost:
+    """What some requests cost. `Cost()` is that of none, and the start of a sum."""
+
+    usd: Decimal | None = ZERO
+    """Of the requests with usage, at the none-cached end. None if any request's tariff is unknown."""
+    low_usd: Decimal | None = ZERO
+    """The same, with all input read from the cache wherever the provider gave no cache counts."""
+    unknown_bound_usd: Decimal | None = ZERO
+    """The most that the requests without usage can add. None if a tariff or an output limit is missing."""
+    calls: int = 0
+    calls_without_usage: int = 0
+    calls_with_charge: int = 0
+    """Those for which the provider reported what it charged."""
+    charged_usd: Decimal = ZERO
+    charge_gap_usd: Decimal = ZERO
+    """The provider's charge less our figure, over the requests that have both."""
+    input_tokens: int = 0
+    cached_input_tokens: int = 0
+    cache_write_tokens: int = 0
+    output_tokens: int = 0
+    reasoning_tokens: int = 0
+
+    def __add__(self, other: "Cost") -> "Cost":
+        pairs = ((getattr(self, name), getattr(other, name)) for name in self.__slots__)
+        sums: list[Any] = [None if left is None or right is None else left + right for left, right in pairs]
+        return Cost(*sums)
+
+    @property
+    def reported_usd(self) -> Decimal | None:
+        """What the provider said that it charged, if it said so for any request."""
+        return self.charged_usd if self.calls_with_charge else None
+
+    @property
+    def reported_differs(self) -> bool:
+        return abs(self.charge_gap_usd) > CHARGE_TOLERANCE * self.charged_usd
+
+    @property
+    def total_tokens(self) -> int:
+        return self.input_tokens + self.cached_input_tokens + self.cache_write_tokens + self.output_tokens
+
+
+def costs(
+    calls: pl.DataFrame, tariffs: Mapping[str, PriceList], by: Sequence[str], as_of: date | None = None
+) -> dict[tuple[Any, ...], Cost]:
+    """The cost for each value of the columns `by`. With `as_of`, every request is priced as on that day."""
+    found: dict[tuple[Any, ...], Cost] = {}
+    if calls.is_empty():
+        return found
+    for group in _alike(calls, tariffs, by).iter_rows(named=True):
+        at = group["_at"] if as_of is None else datetime.combine(as_of, group["_at"].timetz())
+        cost = _price(group, tariffs.get(group["_callee"]), at)
+        key = tuple(group[column] for column in by)
+        found[key] = found[key] + cost if key in found else cost
+    return found
+
+
+def total_cost(calls: pl.DataFrame, tariffs: Mapping[str, PriceList], as_of: date | None = None) -> Cost:
+    return costs(calls, tariffs, [], as_of).get((), Cost())
+
+
+def _alike(calls: pl.DataFrame, tariffs: Mapping[str, PriceList], by: Sequence[str]) -> pl.DataFrame:
+    """Groups within which one set of rates applies, and the same things are known of every request."""
+    thresholds = {above for prices in tariffs.values() for above in prices.thresholds}
+    edges = {edge for prices in tariffs.values() for tariff in prices.tariffs for edge in tariff.window}
+    started = pl.col("started_at")
+    has_usage = pl.col("input_tokens").is_not_null() & pl.col("output_tokens").is_not_null()
+    used = pl.sum_horizontal("input_tokens", "cached_input_tokens", "cache_write_tokens")
+    prompt = pl.when(has_usage).then(used).otherwise(pl.col("max_input_tokens").fill_null(0))
+    charge = pl.col("reported_cost_usd").cast(pl.String).cast(pl.Decimal(38, 18), strict=False)
+    keys = {
+        "_callee": pl.col("callee"),
+        "_day": started.dt.date(),
+        "_has_usage": has_usage,
+        "_has_cache_counts": pl.col("cached_input_tokens").is_not_null(),
+        "_has_charge": pl.col("_charge").is_not_null(),
+        "_has_input_bound": pl.col("max_input_tokens").is_not_null(),
+        "_has_output_bound": pl.col("max_output_tokens").is_not_null(),
+        "_billable": pl.col("billable").fill_null(True),
+    }
+    if thresholds:
+        keys["_tier"] = pl.sum_horizontal(pl.col("_prompt") > above for above in thresholds)
+    if edges:
+        keys["_part_of_day"] = pl.sum_horizontal(started.dt.time() >= edge for edge in edges)
+    return (
+        calls.lazy()
+        .with_columns(_prompt=prompt, _charge=charge)
+        .group_by(*by, **keys, maintain_order=True)
+        .agg(pl.col(*_SUMMED, "_charge").sum(), pl.first("_prompt"), _at=started.first(), _calls=pl.len())
+        .collect()
+    )
+
+
+def _price(group: Group, prices: PriceList | None, at: datetime) -> Cost:
+    usd = low = None if prices is None else ZERO
+    gap = ZERO
+    if prices is not None and group["_has_usage"]:
+        rates = prices.at(at).rates(group["_prompt"])
+        usd = low = rates.charge(cast(Usage, group), group["_calls"])
+        if not group["_has_cache_counts"]:
+            low = usd - group["input_tokens"] * max(rates.input - rates.cached_input, ZERO)
+        if group["_has_charge"]:
+            gap = group["_charge"] - usd
+    return Cost(
+        usd=usd,
+        low_usd=low,
+        unknown_bound_usd=_bound(group, prices, at),
+        calls=group["_calls"],
+        calls_without_usage=0 if group["_has_usage"] else group["_calls"],
+        calls_with_charge=group["_calls"] if group["_has_charge"] else 0,
+        charged_usd=group["_charge"] or ZERO,
+        charge_gap_usd=gap,
+        **{name: group[name] for name in _TOKENS},
+    )
+
+
+def _bound(group: Group, prices: PriceList | None, at: datetime) -> Decimal | None:
+    if group["_has_usage"] or not group["_billable"]:
+        return ZERO
+    if prices is None:
+        return None
+    ceiling = prices.ceiling(group["_prompt"], at)
+    if (ceiling.input and not group["_has_input_bound"]) or (
+        ceiling.output and not group["_has_output_bound"]
+    ):
+        return None
+    return ceiling.charge(group["max_input_tokens"], group["max_output_tokens"], group["_calls"])

@@ -1,0 +1,72 @@
+"""Dollars as text. Nothing is rounded anywhere else."""
+
+from decimal import ROUND_CEILING, ROUND_HALF_UP, Decimal
+from typing import TYPE_CHECKING, overload
+
+if TYPE_CHECKING:
+    from dayshift.pricing.accounting import Cost
+
+UNKNOWN = "unknown"
+
+
+@overload
+def exact(usd: Decimal) -> str: ...
+@overload
+def exact(usd: None) -> None: ...
+def exact(usd: Decimal | None) -> str | None:
+    """For JSON: every digit, no exponent and no trailing zeros."""
+    if usd is None:
+        return None
+    text = f"{usd:f}"
+    return text.rstrip("0").removesuffix(".") if "." in text else text
+
+
+def dollars(usd: Decimal | None, rounding: str = ROUND_HALF_UP) -> str:
+    """To the cent, but with two significant digits below ten cents, so that no spend reads as $0.00."""
+    if usd is None:
+        return UNKNOWN
+    places = max(2, 1 - usd.adjusted()) if usd else 2
+    whole, fraction = f"{abs(usd).quantize(Decimal(1).scaleb(-places), rounding):,f}".split(".")
+    return f"{'-' if usd < 0 else ''}${whole}.{fraction.rstrip('0').ljust(2, '0')}"
+
+
+def dollar_range(low: Decimal | None, high: Decimal | None) -> str:
+    """One amount if both ends read the same."""
+    return dollars(high) if dollars(low) == dollars(high) else f"{dollars(low)}–{dollars(high)}"
+
+
+def flagged(cost: "Cost", per: int = 1) -> str:
+    """For a table: `cost` divided by `per`, with the marks that `cost_notes` explains."""
+    if cost.usd is None or cost.low_usd is None:
+        return UNKNOWN
+    incomplete = "+" if cost.unknown_bound_usd != 0 else ""
+    disputed = "!" if cost.reported_differs else ""
+    return dollar_range(cost.low_usd / per, cost.usd / per) + incomplete + disputed
+
+
+def cost_notes(cost: "Cost") -> list[str]:
+    """What a reader must know beside the figure, a sentence each."""
+    notes = []
+    if cost.usd is None:
+        notes.append("The price is unknown: give a tariff, or `free`, in the spec or with --tariffs.")
+    elif cost.low_usd != cost.usd:
+        notes.append("The provider gave no cache counts, so the range runs from all input cached to none.")
+    if cost.usd is not None and cost.unknown_bound_usd != 0:
+        if cost.unknown_bound_usd is None:
+            bound = "with no output limit, there is no upper bound"
+        else:
+            bound = f"at most {dollars(cost.unknown_bound_usd, ROUND_CEILING)} more"
+        notes.append(
+            f"(+) The figure leaves out {_requests(cost.calls_without_usage)} without usage: {bound}."
+        )
+    charged = f"{dollars(cost.charged_usd)} for {_requests(cost.calls_with_charge)}"
+    if cost.reported_differs:
+        gap = f"{dollars(abs(cost.charge_gap_usd))} {'more' if cost.charge_gap_usd > 0 else 'less'}"
+        notes.append(f"(!) The provider reported {charged}, {gap} than the tariff gives.")
+    elif cost.usd is None and cost.calls_with_charge:
+        notes.append(f"The provider reported {charged}.")
+    return notes
+
+
+def _requests(count: int) -> str:
+    return f"{count:,} request{'' if count == 1 else 's'}"

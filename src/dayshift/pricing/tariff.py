@@ -1,0 +1,265 @@
+"""Tariffs as users write them, and the price of one request."""
+
+import re
+from collections.abc import Iterable
+from datetime import UTC, date, datetime, time, timedelta
+from decimal import Decimal
+from functools import cached_property
+from typing import Annotated, Any, NamedTuple, Self
+
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    PlainSerializer,
+    TypeAdapter,
+    field_validator,
+)
+
+from dayshift.providers.base import Usage
+
+# With so many places in a price, any sum below ten billion dollars is exact in Decimal's 28 digits.
+PRICE_PLACES = 12
+ZERO = Decimal(0)
+
+
+def _number(value: Any) -> Any:
+    if isinstance(value, bool):
+        raise ValueError(f"{str(value).lower()} is not a number. Give a number.")
+    return value.strip().removeprefix("$") if isinstance(value, str) else value
+
+
+def _day(value: Any) -> Any:
+    if isinstance(value, int | float) or (isinstance(value, str) and value.isdecimal()):
+        raise ValueError(f"{value} is not a date. Write it like 2026-09-01.")
+    return value
+
+
+Price = Annotated[
+    Decimal,
+    Field(ge=0, le=10**9, decimal_places=PRICE_PLACES),
+    BeforeValidator(_number),
+    PlainSerializer(lambda price: f"{price:f}", when_used="json"),
+]
+
+
+class Rates(NamedTuple):
+    """USD for one token of each kind, one request and one search."""
+
+    input: Decimal
+    cached_input: Decimal
+    cache_write: Decimal
+    cache_write_1h: Decimal
+    output: Decimal
+    request: Decimal
+    search: Decimal
+
+    def charge(self, usage: Usage, requests: int = 1) -> Decimal:
+        """The price of `requests` requests that together had this usage."""
+        usd = usage["input_tokens"] * self.input + usage["output_tokens"] * self.output
+        if read := usage.get("cached_input_tokens"):
+            usd += read * self.cached_input
+        if written := usage.get("cache_write_tokens"):
+            for_an_hour = usage.get("cache_write_1h_tokens") or 0
+            usd += (written - for_an_hour) * self.cache_write + for_an_hour * self.cache_write_1h
+        if searches := usage.get("web_searches"):
+            usd += searches * self.search
+        return usd + requests * self.request
+
+
+class Ceiling(NamedTuple):
+    """The most that a token or a request can cost, however the provider's cache treats it."""
+
+    input: Decimal
+    output: Decimal
+    request: Decimal
+
+    @classmethod
+    def over(cls, all_rates: Iterable[Rates]) -> "Ceiling":
+        top = Rates(*map(max, zip(*all_rates, strict=True)))
+        return cls(
+            max(top.input, top.cached_input, top.cache_write, top.cache_write_1h), top.output, top.request
+        )
+
+    def charge(self, input_tokens: int, output_tokens: int, requests: int = 1) -> Decimal:
+        return input_tokens * self.input + output_tokens * self.output + requests * self.request
+
+
+class TokenPrices(BaseModel):
+    model_config = ConfigDict(
+        extra="forbid", frozen=True, use_attribute_docstrings=True, serialize_by_alias=True
+    )
+
+    input: Price
+    """USD per million input tokens that were neither read from nor written to the cache."""
+    cached_input: Price | None = None
+    """USD per million tokens read from the cache. By default the input price."""
+    cache_write: Price | None = None
+    """USD per million tokens written to the cache. By default the input price."""
+    cache_write_1h: Price | None = None
+    """USD per million tokens written to the cache for an hour. By default the price of other writes."""
+    output: Price
+    """USD per million output tokens, reasoning included."""
+
+    def per_token(self) -> list[Decimal]:
+        read = self.input if self.cached_input is None else self.cached_input
+        write = self.input if self.cache_write is None else self.cache_write
+        write_1h = write if self.cache_write_1h is None else self.cache_write_1h
+        return [price.scaleb(-6) for price in (self.input, read, write, write_1h, self.output)]
+
+
+class Tier(TokenPrices):
+    above: Annotated[int, Field(ge=0, le=10**12), BeforeValidator(_number)]
+    """When a request's input, cached or not, is more tokens than this, all its tokens have these prices."""
+
+
+class Tariff(TokenPrices):
+    per_request: Price = ZERO
+    """USD for each request."""
+    per_search: Price = ZERO
+    """USD for each web search that the provider makes."""
+    tiers: tuple[Tier, ...] = ()
+    """Prices for long requests."""
+    start: Annotated[date | None, BeforeValidator(_day)] = Field(None, alias="from")
+    """The first day, in UTC, on which this tariff applies."""
+    hours: str | None = None
+    """The part of each day, in UTC, in which it replaces the all-day tariff, such as 16:30-00:30."""
+    source: Annotated[str, Field(max_length=500)] | None = None
+    """Where these prices come from."""
+
+    @field_validator("hours")
+    @classmethod
+    def _two_times(cls, hours: str | None) -> str | None:
+        clock = r"([01][0-9]|2[0-3]):[0-5][0-9]"
+        if hours is not None and not (re.fullmatch(f"{clock}-{clock}", hours) and hours[:5] != hours[6:]):
+            raise ValueError("not a part of the day. Write it like 16:30-00:30, in UTC.")
+        return hours
+
+    @field_validator("tiers")
+    @classmethod
+    def _rising(cls, tiers: tuple[Tier, ...]) -> tuple[Tier, ...]:
+        if len({tier.above for tier in tiers}) < len(tiers):
+            raise ValueError("two tiers have the same `above`. Keep one of them.")
+        return tuple(sorted(tiers, key=lambda tier: tier.above))
+
+    @cached_property
+    def window(self) -> tuple[time, ...]:
+        """When `hours` opens and closes. Empty for an all-day tariff."""
+        return tuple(map(time.fromisoformat, self.hours.split("-"))) if self.hours else ()
+
+    @cached_property
+    def steps(self) -> list[tuple[int, Rates]]:
+        """The rates that apply above each count of input tokens, the lowest count first."""
+        levels = [(-1, self), *((tier.above, tier) for tier in self.tiers)]
+        return [
+            (above, Rates._make([*prices.per_token(), self.per_request, self.per_search]))
+            for above, prices in levels
+        ]
+
+    def is_open(self, at: datetime) -> bool:
+        if not self.window:
+            return True
+        (opens, closes), now = self.window, at.time()
+        return opens <= now < closes if opens < closes else not closes <= now < opens
+
+    def rates(self, prompt_tokens: int) -> Rates:
+        for above, rates in reversed(self.steps):
+            if prompt_tokens > above:
+                break
+        return rates
+
+
+def _a_schedule(tariffs: list[Tariff]) -> list[Tariff]:
+    periods = {(tariff.start, tariff.hours) for tariff in tariffs}
+    if not tariffs:
+        raise ValueError("the list holds no tariff. Add one, such as {input: 0.12, output: 0.50}.")
+    if len(periods) < len(tariffs):
+        raise ValueError("two tariffs start on the same day. Give each a `from` date of its own.")
+    if any((start, None) not in periods for start, _ in periods):
+        raise ValueError("a tariff with `hours` needs one for the rest of the day, with the same `from`.")
+    return sorted(tariffs, key=lambda tariff: (tariff.start or date.min, tariff.hours or ""))
+
+
+def _not_a_scalar(value: Any) -> Any:
+    if not isinstance(value, dict | Tariff):
+        raise ValueError("not a tariff. Write it like {input: 0.12, output: 0.50}, or as `free`.")
+    return value
+
+
+Schedule = Annotated[list[Tariff], AfterValidator(_a_schedule)]
+_WRITTEN_LIST: TypeAdapter[list[Tariff]] = TypeAdapter(Schedule)
+_WRITTEN_ONE: TypeAdapter[Tariff] = TypeAdapter(Annotated[Tariff, BeforeValidator(_not_a_scalar)])
+
+
+class PriceList(BaseModel):
+    """Every tariff of one model. Before the first `from` date, the earliest tariff applies."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+    tariffs: Schedule
+    source: str
+    """The catalogue's version, the spec, or a file."""
+    read_on: date = Field(default_factory=lambda: datetime.now(UTC).date())
+    """The day on which the tariffs were taken from their source."""
+
+    @classmethod
+    def of(cls, value: Any, source: str) -> Self:
+        """From what a user may write: a tariff, a list of dated ones, or `free`. Raises `ValidationError`."""
+        if isinstance(value, str) and value.strip().casefold() == "free":
+            value = {"input": 0, "output": 0}
+        if isinstance(value, list):
+            return cls(tariffs=_WRITTEN_LIST.validate_python(value), source=source)
+        return cls(tariffs=[_WRITTEN_ONE.validate_python(value)], source=source)
+
+    @cached_property
+    def free(self) -> bool:
+        return not any(any(rates) for tariff in self.tariffs for _, rates in tariff.steps)
+
+    def on(self, day: date) -> list[Tariff]:
+        """The all-day tariff in force on `day`, then those for its hours."""
+        start = self.tariffs[0].start
+        for tariff in self.tariffs:
+            if tariff.start and tariff.start <= day:
+                start = tariff.start
+        return [tariff for tariff in self.tariffs if tariff.start == start]
+
+    def at(self, moment: datetime) -> Tariff:
+        if len(self.tariffs) == 1:
+            return self.tariffs[0]
+        moment = _in_utc(moment)
+        return next(tariff for tariff in reversed(self.on(moment.date())) if tariff.is_open(moment))
+
+    def cost(self, usage: Usage, at: datetime) -> Decimal | None:
+        """The price of one request. Without cache counts, all its input is taken as uncached."""
+        if "input_tokens" not in usage or "output_tokens" not in usage:
+            return None
+        cached = usage.get("cached_input_tokens", 0) + usage.get("cache_write_tokens", 0)
+        return self.at(at).rates(usage["input_tokens"] + cached).charge(usage)
+
+    def worst_case(self, max_input_tokens: int, max_output_tokens: int, at: datetime) -> Decimal:
+        """The most that a request within these bounds can cost. Searches have no bound, and are left out."""
+        return self.ceiling(max_input_tokens, at).charge(max_input_tokens, max_output_tokens)
+
+    def ceiling(self, max_input_tokens: int, at: datetime) -> Ceiling:
+        """Covers every tier within reach, and the next day's tariffs, since a reply may come after midnight."""
+        day = _in_utc(at).date()
+        key = (day, sum(max_input_tokens > above for above in self.thresholds))
+        if key not in self._ceilings:
+            tariffs = self.on(day) + self.on(min(day, date.max - timedelta(1)) + timedelta(1))
+            steps = (step for tariff in tariffs for step in tariff.steps)
+            self._ceilings[key] = Ceiling.over(rates for above, rates in steps if max_input_tokens > above)
+        return self._ceilings[key]
+
+    @cached_property
+    def thresholds(self) -> set[int]:
+        return {tier.above for tariff in self.tariffs for tier in tariff.tiers}
+
+    @cached_property
+    def _ceilings(self) -> dict[tuple[date, int], Ceiling]:
+        return {}
+
+
+def _in_utc(moment: datetime) -> datetime:
+    return moment.astimezone(UTC) if moment.tzinfo else moment
