@@ -1,6 +1,7 @@
 """Plays one attempt to its end, and decides whose fault a failure is."""
 
 import asyncio
+import re
 import traceback
 from dataclasses import dataclass, field
 from typing import Any, Literal
@@ -29,6 +30,15 @@ class Ending:
     grader_version: str | None = None
     unsent: list[dict[str, Any]] = field(default_factory=list)
     """By chat, the last messages, which no request carried."""
+
+    @property
+    def brief_detail(self) -> str:
+        """The detail on one line: of a traceback, the error and the place where it was raised."""
+        frames = list(re.finditer(r'File "(.*)", line (\d+).*\n(?: {4}.*\n)*', self.detail))
+        if not frames:
+            return self.detail
+        last = frames[-1]
+        return f"{' '.join(self.detail[last.end() :].split())} ({last[1]}:{last[2]})"
 
 
 async def play_attempt(suite: Suite, case: Case, effects: Effects) -> Ending:

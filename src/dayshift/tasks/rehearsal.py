@@ -19,7 +19,7 @@ class Rehearsal:
 
 
 @dataclass
-class _ScriptedEffects:
+class ScriptedEffects:
     models: dict[str, ScriptedModel]
     exchanges: list[tuple[Call, Completion]] = field(default_factory=list)
 
@@ -41,7 +41,7 @@ async def rehearse(suite: Suite, case: Case, script: Script, seed: object = 0) -
     """Another role's chat is answered by the suite's baseline of that name."""
     case = type(case).model_validate_json(case.model_dump_json())  # as a worker would get it
     scripts = {**suite.baselines(), CONTESTANT: script}
-    effects = _ScriptedEffects(
+    effects = ScriptedEffects(
         {role: ScriptedModel(script, case, (seed, case.id)) for role, script in scripts.items()}
     )
     return Rehearsal(await play_attempt(suite, case, effects), effects.exchanges)

@@ -1,0 +1,37 @@
+"""`dayshift check`: prove a suite sound."""
+
+import sys
+from contextlib import redirect_stdout
+from typing import Annotated
+
+import typer
+
+from dayshift.cli.output import Exit, JsonFlag, print_json
+from dayshift.cli.suite_arguments import Settings, SuiteArgument
+
+
+def command(
+    suite: SuiteArgument,
+    every_case: Annotated[
+        bool, typer.Option("--all", help="Check every case of both splits, not a sample of each scenario.")
+    ] = False,
+    settings: Settings = None,
+    as_json: JsonFlag = False,
+) -> None:
+    """Prove a suite sound, without calling a model.
+
+    Plays the suite with its baselines to show that it is solvable, not gameable, deterministic and sealed,
+    and that every check can fail. Exits with 1 if it is not.
+    """
+    from dayshift.dashboards.soundness import soundness_json, soundness_text
+    from dayshift.tasks.setting_up import SuiteChoice
+    from dayshift.tasks.soundness import check_suite
+
+    with redirect_stdout(sys.stderr):  # what the suite prints is not a result
+        soundness = check_suite(SuiteChoice(suite, settings or ()), every_case)
+    if as_json:
+        print_json(soundness_json(soundness))
+    else:
+        print(soundness_text(soundness))
+    if not soundness.passed:
+        raise typer.Exit(Exit.FAILED)

@@ -1,0 +1,138 @@
+"""`dayshift play`: take the model's seat."""
+
+import shlex
+import sys
+from collections.abc import Iterator
+from contextlib import redirect_stdout, suppress
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from dayshift.cli.output import Exit, JsonFlag, note, print_json, print_problems
+from dayshift.cli.suite_arguments import Settings, SuiteArgument
+from dayshift.errors import InputError, Problem
+
+if TYPE_CHECKING:
+    from dayshift.tasks.seating import Move
+    from dayshift.tasks.seating_moves import State
+
+HOW_TO_TYPE = (
+    'Type your answer, or /call TOOL {"name": "value"}; several calls may share a line. '
+    "End a line with \\ to go on in the next. /quit leaves."
+)
+
+
+def command(
+    suite: SuiteArgument,
+    case: Annotated[
+        str, typer.Argument(metavar="CASE", help="A case's id, or its number from `dayshift suites SUITE`.")
+    ],
+    state_file: Annotated[
+        Path | None,
+        typer.Option("--state", metavar="FILE", help="Keep the moves here, to play one step per command."),
+    ] = None,
+    tools: Annotated[
+        list[str] | None,
+        typer.Option("--call", metavar="TOOL JSON", help="Call a tool with these arguments. Repeatable."),
+    ] = None,
+    # An option cannot both repeat and take two values, so each call's JSON arrives as an argument.
+    arguments: Annotated[list[str] | None, typer.Argument(metavar="[JSON]...", hidden=True)] = None,
+    say: Annotated[
+        str | None, typer.Option(metavar="TEXT", help="Answer in words. With -, they are read from stdin.")
+    ] = None,
+    settings: Settings = None,
+    as_json: JsonFlag = False,
+) -> None:
+    """Play a case yourself, seeing exactly what a model sees.
+
+    Without --call or --say, shows the episode so far and reads moves from stdin. The grade comes at the end.
+    """
+    from dayshift.dashboards.seating import sitting_json, sitting_text
+    from dayshift.tasks.freezing import thaw_case
+    from dayshift.tasks.seating import find_case, replay
+    from dayshift.tasks.seating_moves import make_move, read_state
+    from dayshift.tasks.setting_up import SuiteChoice
+
+    calls, results = _paired(tools or [], arguments or []), sys.stdout
+    with redirect_stdout(sys.stderr):  # what the suite prints is not a result
+        player, cases = SuiteChoice(suite, settings or ()).set_up()
+        frozen = find_case(cases, case, suite)
+        played, state = thaw_case(player, frozen.body), read_state(state_file, frozen)
+        sitting = replay(player, played, state.moves)
+
+        def show(first: int) -> None:
+            if not as_json:
+                print(sitting_text(sitting, played, state.moves, first), file=results, flush=True)
+
+        moves, first = _typed_moves(), 0
+        if calls or say is not None:
+            if sitting.ending and sitting.ending.grade:
+                raise InputError(
+                    Problem("the episode is over.", "Leave out --call and --say to see it whole.")
+                )
+            words = sys.stdin.read() if say == "-" else say or ""
+            moves = iter([make_move(words, calls)])
+            first = len(sitting.screens) if state_file and state_file.exists() and not sitting.ending else 0
+        _save(state_file, state)
+        if first == 0:
+            show(0)
+        while not sitting.ending and (move := next(moves, None)):
+            state.moves.append(move.model_copy(update={"answers": sitting.waiting_for}))
+            sitting = replay(player, played, state.moves)
+            _save(state_file, state)
+            show(len(state.moves))
+    if as_json:
+        print_json(sitting_json(sitting, played, state.moves, first))
+    if not sitting.ending:
+        note(_how_to_go_on([suite, case, *(f"--set={setting}" for setting in settings or ())], state_file))
+    elif not sitting.ending.grade:
+        raise typer.Exit(Exit.UNSCORED)
+
+
+def _paired(tools: list[str], arguments: list[str]) -> list[tuple[str, str]]:
+    if arguments and len(arguments) != len(tools):
+        fix = "Write each call as --call TOOL '{…}', with '{}' for no arguments, and put --say's text in quotes."
+        raise InputError(Problem(f"found {len(tools)} --call and {len(arguments)} loose arguments.", fix))
+    return list(zip(tools, arguments or ["{}"] * len(tools), strict=True))
+
+
+def _typed_moves() -> Iterator["Move"]:
+    from dayshift.tasks.seating_moves import parse_move
+
+    if at_terminal := sys.stdin.isatty():
+        note(HOW_TO_TYPE)
+    with suppress(EOFError):
+        while (line := _read_line(at_terminal)).strip() != "/quit":
+            try:
+                if line.strip():
+                    yield parse_move(line)
+            except InputError as error:
+                if not at_terminal:
+                    raise
+                print_problems(error)
+
+
+def _read_line(at_terminal: bool) -> str:
+    lines: list[str] = []
+    while not lines or lines[-1].endswith("\\"):
+        prompt = "... " if lines else "you> "
+        lines.append(input(prompt if at_terminal else "").removesuffix("\r").removeprefix("\ufeff"))
+    return "\n".join(line.removesuffix("\\") for line in lines)
+
+
+def _save(path: Path | None, state: "State") -> None:
+    from dayshift.store.files import write_if_changed
+
+    try:
+        if path:
+            write_if_changed(path, state.model_dump_json(indent=2).encode())
+    except OSError as error:
+        problem = Problem(f"cannot be written: {error.strerror}.", "Give --state another file.", str(path))
+        raise InputError(problem) from None
+
+
+def _how_to_go_on(arguments: list[str], state_file: Path | None) -> str:
+    again = shlex.join(["dayshift", "play", *arguments, "--state", str(state_file or "FILE")])
+    lead = "Your move" if state_file else "The episode is not over. To keep moves between commands"
+    return f"{lead}: {again} --call TOOL '{{…}}' (repeatable), or --say TEXT"

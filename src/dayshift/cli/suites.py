@@ -1,0 +1,62 @@
+"""`dayshift suites`: list the suites, or one suite's cases."""
+
+import sys
+from contextlib import redirect_stdout
+from dataclasses import asdict
+from typing import Annotated
+
+import typer
+
+from dayshift.cli.output import JsonFlag, note, print_json
+from dayshift.cli.suite_arguments import SUITE_HELP, Settings
+from dayshift.errors import InputError, Problem
+
+
+def command(
+    suite: Annotated[str | None, typer.Argument(metavar="[SUITE]", help=SUITE_HELP)] = None,
+    settings: Settings = None,
+    as_json: JsonFlag = False,
+) -> None:
+    """List the suites, or the numbered cases of one."""
+    if suite:
+        _list_cases(suite, settings or [], as_json)
+    elif settings:
+        raise InputError(Problem("--set needs a suite.", "Name one: dayshift suites SUITE --set KEY=VALUE."))
+    else:
+        _list_suites(as_json)
+
+
+def _list_suites(as_json: bool) -> None:
+    from dayshift.dashboards.listing import suites_text
+    from dayshift.tasks.listing import describe_suite
+    from dayshift.tasks.loading import suite_names
+
+    listings = []
+    for name in suite_names():
+        try:
+            with redirect_stdout(sys.stderr):
+                listings.append(describe_suite(name))
+        except Exception as error:  # one broken package must not hide the other suites
+            note(f"warning: the suite '{name}' cannot be loaded: {error}")
+    if as_json:
+        print_json([asdict(listing) for listing in listings])
+    else:
+        print(suites_text(listings))
+
+
+def _list_cases(suite: str, settings: list[str], as_json: bool) -> None:
+    from dayshift.dashboards.listing import cases_text
+    from dayshift.tasks.seating import numbered
+    from dayshift.tasks.setting_up import SuiteChoice
+
+    with redirect_stdout(sys.stderr):
+        cases = numbered(SuiteChoice(suite, settings).set_up()[1])
+    if as_json:
+        print_json(
+            [
+                {"number": number, "case": case.id, "scenario": case.scenario, "category": case.category}
+                for number, case in cases.items()
+            ]
+        )
+    else:
+        print(cases_text(cases))
