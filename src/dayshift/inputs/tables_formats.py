@@ -82,23 +82,29 @@ def sheets(data: bytes, file: str, name: str | None) -> list[list[Line]]:
         names = [known for known in book.sheet_names if name is None or known.casefold() == name.casefold()]
         if not names:
             raise InputError(Problem(f"there is no sheet '{name}'.", suggest(name, book.sheet_names), file))
-        loaded = [book.load_sheet(known, header_row=None, skip_rows=0, dtypes="string") for known in names]
-        return [_sheet_lines(sheet, file) for sheet in loaded if name or sheet.visible == "visible"]
+        visible = [known for known in names if name or book.load_sheet(known, n_rows=0).visible == "visible"]
+        return [_sheet_lines(book, known, file) for known in visible]
     except (zipfile.BadZipFile, fastexcel.FastExcelError):
         fix = "Save it again as .xlsx, without a password."
         raise InputError(Problem("not a workbook that can be read.", fix, file)) from None
 
 
-def _sheet_lines(sheet: Any, file: str) -> list[Line]:
-    limit_size(sheet.height, sheet.width, file)
-    columns = [column.to_pylist() for column in sheet.to_arrow().columns]
-    rows = ([_sheet_text(cell) for cell in row] for row in zip(*columns, strict=True))
-    return [Line(number, cells) for number, cells in enumerate(rows, 1) if "".join(cells).strip()]
+def _sheet_lines(book: Any, name: str, file: str) -> list[Line]:
+    def rows(dtype: str) -> Iterator[tuple[Any, ...]]:
+        sheet = book.load_sheet(name, header_row=None, skip_rows=0, dtypes=dtype)
+        limit_size(sheet.height, sheet.width, file)
+        return zip(*(column.to_pylist() for column in sheet.to_arrow().columns), strict=True)
+
+    cells = (list(map(_sheet_text, *row)) for row in zip(rows("string"), rows("float"), strict=True))
+    return [Line(number, row) for number, row in enumerate(cells, 1) if "".join(row).strip()]
 
 
-def _sheet_text(cell: str | None) -> str:
-    # A workbook stores a date as its midnight.
-    return re.sub(r"^(\d{4}-\d\d-\d\d) 00:00:00$", r"\1", cell or "")
+def _sheet_text(text: str | None, number: float | None) -> str:
+    text = text or ""
+    # The library's text for a number stops at nine decimals. A spreadsheet shows fifteen digits.
+    if number is not None and re.fullmatch(r"-?[0-9]+(\.[0-9]+)?", text) and float(text) != number:
+        return f"{number:.15g}"
+    return re.sub(r"^(\d{4}-\d\d-\d\d) 00:00:00$", r"\1", text)  # a date is stored as its midnight
 
 
 def parquet_records(data: bytes, file: str) -> list[Record]:

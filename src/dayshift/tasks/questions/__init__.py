@@ -1,0 +1,1 @@
+"""Questions from a table of the user's own."""

@@ -1,0 +1,236 @@
+"""Turns the rows of the table into cases, and refuses rows that could not be graded."""
+
+import json
+import re
+from collections import Counter
+from string import ascii_uppercase
+
+from pydantic import TypeAdapter, ValidationError
+
+from dayshift.encoding import digest
+from dayshift.errors import InputError, Problem
+from dayshift.inputs.tables import Row, refuse_rows
+from dayshift.tasks.answers import read_number
+from dayshift.tasks.questions.case import Expectation, Question
+from dayshift.tasks.questions.columns import Columns
+from dayshift.tasks.questions.options import Kind, Matcher, QuestionOptions, Turn
+from dayshift.tasks.questions.wording import tidy
+
+ID_WORDS = 6
+
+_TURNS = TypeAdapter(list[Turn])
+_PLAIN_NUMBER = re.compile(r"[-−+]?[$€£]?(?!0\d)[\d.,/ \u00a0\u202f]+(?:[eE][-+]?\d+)? ?[%€]?")
+_DECIMAL_COMMA = re.compile(r"\D*[\d.]+,(?:\d{1,2}|\d{4,})\D*|\D*0,\d+\D*")
+_THOUSANDS_OR_DECIMALS = re.compile(r"\D*[1-9]\d{0,2}[.,]\d{3}\D*")
+_SPREADSHEET_ERROR = re.compile(r"#(?:N/A|REF!|VALUE!|DIV/0!|NAME\?|NUM!)")
+
+
+class BadRow(Exception):
+    """Its arguments are the message and the fix."""
+
+
+class Rows:
+    def __init__(self, options: QuestionOptions) -> None:
+        self._options = options
+        self._columns = Columns(options)
+        self._table = self._columns.table
+        self._matchers = options.match or [Matcher(match=self._evident_kind())]
+        self._with_decimal_commas = {
+            column
+            for column in filter(None, self._columns.answers)
+            if any(_DECIMAL_COMMA.fullmatch(row.text(column)) for row in self._table.rows)
+        }
+        self._ids: Counter[str] = Counter()
+        if options.tolerance and all(matcher.match != "number" for matcher in self._matchers):
+            raise InputError(Problem("tolerance: it applies only to numbers.", "Add `match: number`."))
+
+    def questions(self) -> list[Question]:
+        questions, problems = [], []
+        for row in self._table.rows:
+            try:
+                questions.append(self._question(row))
+            except BadRow as bad:
+                problems.append(Problem(bad.args[0], bad.args[1], self._table.file, row.line))
+        refuse_rows(problems)
+        return questions
+
+    def _evident_kind(self) -> Kind:
+        if self._columns.choices:
+            return "choice"
+        column = self._columns.answers[0]
+        if all(isinstance(row.values[column], dict) for row in self._table.rows):
+            return "json"
+        answers = (_last_part(answer) for row in self._table.rows for answer in self._several(row, column))
+        numbers = all(_PLAIN_NUMBER.fullmatch(answer) and read_number(answer) for answer in answers)
+        return "number" if numbers else "exact"
+
+    def _question(self, row: Row) -> Question:
+        columns = self._columns
+        choices = self._choices(row)
+        turns = self._turns(row, choices)
+        expectations = [
+            self._expectation(row, matcher, column, choices)
+            for matcher, column in zip(self._matchers, columns.answers, strict=True)
+        ]
+        name = _required(row, columns.id) if columns.id else self._name(row, turns, choices)
+        self._ids[name] += 1
+        if columns.id and self._ids[name] > 1:
+            raise BadRow(f"an earlier row also has the id '{name}'.", "Give each row its own.")
+        return Question(
+            id=name if self._ids[name] == 1 else f"{name}-{self._ids[name]}",
+            scenario=_optional(row, columns.scenario) or name,
+            category=_optional(row, columns.category) or "general",
+            turns=turns,
+            choices=choices,
+            expectations=expectations,
+            example=_optional(row, columns.example),
+        )
+
+    def _name(self, row: Row, turns: list[Turn], choices: list[str]) -> str:
+        """Made of what the row asks, so it survives sorting, new rows and a reworded template."""
+        asked = [_optional(row, column) for column in self._columns.shown]
+        opening = " ".join(asked) if self._conversation_in(row) is None else turns[-1].content
+        words = "-".join(re.findall(r"[^\W_]+", opening[:200].lower())[:ID_WORDS])[:40].strip("-")
+        return f"{words or 'row'}-{digest([asked, choices])[:8]}"
+
+    def _turns(self, row: Row, choices: list[str]) -> list[Turn]:
+        columns = self._columns
+        values = {column: _optional(row, column) for column in columns.shown}
+        if not any(values.values()):
+            raise BadRow(
+                f"this row has no question in '{columns.shown[-1]}'.", "Fill it in, or delete the row."
+            )
+        listed = "\n".join(
+            f"{letter}. {choice}" for letter, choice in zip(ascii_uppercase, choices, strict=False)
+        )
+        if len(columns.choices) == 1:
+            values[columns.choices[0]] = listed
+        turns = [Turn(role=turn.role, content=columns.fill(turn.content, values)) for turn in columns.turns]
+        turns[-1:] = self._conversation_in(row) or turns[-1:]
+        lettered = any(matcher.match == "choice" for matcher in self._matchers)
+        if lettered and choices and not set(columns.choices) & set(columns.shown):
+            turns[-1].content += f"\n\n{listed}\n\nAnswer with the letter of your choice."
+        return turns
+
+    def _conversation_in(self, row: Row) -> list[Turn] | None:
+        """The row's own messages, if the prompt is a column that holds some."""
+        column = self._columns.shown[-1]
+        text = row.text(column)
+        if self._columns.turns[-1].content != f"{{{column}}}" or not re.match(
+            r'\s*\[\s*\{\s*"(role|content)"', text
+        ):
+            return None
+        try:
+            turns = _TURNS.validate_json(text)
+        except ValidationError:
+            fix = 'Write each message as {"role": "user", "content": "…"}; roles are system, user and assistant.'
+            raise BadRow(f"the conversation in '{column}' cannot be read.", fix) from None
+        if turns[-1].role != "user":
+            raise BadRow("the conversation does not end with the user.", "Remove the last message.")
+        return turns
+
+    def _choices(self, row: Row) -> list[str]:
+        columns = self._columns.choices
+        if not columns:
+            return []
+        choices = (
+            self._several(row, columns[0]) if len(columns) == 1 else [_optional(row, c) for c in columns]
+        )
+        while choices and not choices[-1]:
+            choices.pop()
+        if not 2 <= len(choices) <= len(ascii_uppercase) or not all(choices):
+            fix = "Give 2 to 26 with no gaps. If one value holds them all, set `separator`."
+            raise BadRow("this row's choices are too few, too many or have a gap.", fix)
+        return choices
+
+    def _several(self, row: Row, column: str) -> list[str]:
+        value = row.values[column]
+        if isinstance(value, list):
+            parts = [
+                item if isinstance(item, str) else json.dumps(item) for item in value if item is not None
+            ]
+        else:
+            separator = self._options.separator
+            parts = row.text(column).split(separator) if separator else [row.text(column)]
+        return [part.strip() for part in parts if part.strip()]
+
+    def _expectation(self, row: Row, matcher: Matcher, column: str, choices: list[str]) -> Expectation:
+        if matcher.value:
+            answers = [matcher.value]
+        elif matcher.match == "json":
+            answers = [_required(row, column)]
+        else:
+            answers = self._several(row, column)
+        if not answers or _SPREADSHEET_ERROR.fullmatch(answers[0]):
+            raise BadRow(f"this row has no answer in '{column}'.", "Fill it in, or delete the row.")
+        return Expectation(
+            check=matcher.check,
+            kind=matcher.match,
+            accepted=[self._accepted(answer, matcher.match, column, choices) for answer in answers],
+            absent=matcher.absent,
+            tolerance=self._options.tolerance if matcher.match == "number" else 0,
+        )
+
+    def _accepted(self, answer: str, kind: Kind, column: str, choices: list[str]) -> str:
+        if kind == "number":
+            return _number(_last_part(answer), column in self._with_decimal_commas)
+        if kind == "choice":
+            return _letter(answer, choices)
+        if kind == "regex":
+            _check_pattern(answer)
+        if kind == "json":
+            try:
+                json.loads(answer)
+            except (ValueError, RecursionError):
+                fix = "Use double quotes around keys and text."
+                raise BadRow(f"the answer {answer[:60]!r} is not JSON.", fix) from None
+        return _last_part(answer) if kind in ("exact", "contains") else answer
+
+
+def _optional(row: Row, column: str) -> str:
+    return row.text(column).strip() if column else ""
+
+
+def _required(row: Row, column: str) -> str:
+    if text := _optional(row, column):
+        return text
+    raise BadRow(f"this row has nothing in '{column}'.", "Fill it in, or delete the row.")
+
+
+def _last_part(answer: str) -> str:
+    """A worked answer that ends `#### 18` means 18."""
+    marked = re.search(r"(?:^|\s)####[ \t]*([^#\s].*)\Z", answer)
+    return marked[1] if marked else answer
+
+
+def _number(answer: str, among_decimal_commas: bool) -> str:
+    if read_number(answer) is None:
+        raise BadRow(f"the answer {answer[:60]!r} is not one number.", "Correct it, or use another `match`.")
+    if among_decimal_commas and _THOUSANDS_OR_DECIMALS.fullmatch(answer):
+        message = f"'{answer}' may be thousands or decimals, since other rows have decimal commas."
+        raise BadRow(message, "Write it without a thousands separator, or with a fourth decimal.")
+    return answer
+
+
+def _letter(answer: str, choices: list[str]) -> str:
+    letters = ascii_uppercase[: len(choices) or None]
+    if len(answer) == 1 and answer in letters and answer not in choices:
+        return answer
+    same = [letter for letter, choice in zip(letters, choices, strict=False) if choice == answer]
+    alike = [letter for letter, choice in zip(letters, choices, strict=False) if tidy(choice) == tidy(answer)]
+    if len(found := same or alike) == 1:
+        return found[0]
+    if len(bare := answer.strip("(). ").upper()) == 1 and bare in letters:
+        return bare
+    fix = f"Give a letter from A to {letters[-1]}, or the text of one of the `choices`."
+    if answer.isdigit():
+        fix += " A position could count from 0 or from 1."
+    raise BadRow(f"the answer {answer[:60]!r} is not one of the choices.", fix)
+
+
+def _check_pattern(pattern: str) -> None:
+    try:
+        re.compile(pattern)
+    except (re.error, OverflowError, RecursionError) as error:
+        fix = "Put a backslash before a bracket or sign that is meant as text."
+        raise BadRow(f"{pattern[:60]!r} is not a regular expression: {error}.", fix) from None

@@ -1,0 +1,58 @@
+"""The `questions` suite."""
+
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from typing import Any
+
+from dayshift.providers.scripted import Script
+from dayshift.tasks.answers import without_thinking
+from dayshift.tasks.episode import Episode
+from dayshift.tasks.grade import Check, Grade
+from dayshift.tasks.questions import baselines
+from dayshift.tasks.questions.case import Question
+from dayshift.tasks.questions.grader import fault
+from dayshift.tasks.questions.judge import JUDGE, judged_fault
+from dayshift.tasks.questions.options import QuestionOptions
+from dayshift.tasks.questions.rows import Rows
+from dayshift.tasks.suite import Control, Suite
+
+
+class Questions(Suite):
+    """Your own questions and answers, from a CSV, TSV, JSON Lines, JSON, Parquet or xlsx file."""
+
+    name = "questions"
+    Options = QuestionOptions
+
+    def cases(self) -> Iterable[Question]:
+        return Rows(self.options).questions()
+
+    async def play(self, case: Question, episode: Episode) -> dict[str, Any]:
+        *earlier, last = case.turns
+        system = "\n\n".join(turn.content for turn in earlier if turn.role == "system")
+        history = [turn.model_dump() for turn in earlier if turn.role != "system"]
+        reply = await episode.chat(system or None, history=history).say(last.content)
+        judged = {
+            expected.check: await judged_fault(without_thinking(reply.text), expected, case, episode)
+            for expected in case.expectations
+            if expected.kind == "judge"
+        }
+        return {"reply": reply.text, "judged": judged}
+
+    def grade(self, case: Question, outcome: dict[str, Any]) -> Grade:
+        reply = without_thinking(outcome["reply"])
+        checks = []
+        for expected in case.expectations:
+            if expected.kind == "judge":
+                reason = outcome["judged"][expected.check]
+            else:
+                reason = fault(reply, expected, case.choices)
+            checks.append(Check(name=expected.check, passed=not reason, reason=reason))
+        return Grade(goal=checks[0].passed, checks=checks)
+
+    def roles(self) -> Collection[str]:
+        return [JUDGE] if any(matcher.match == "judge" for matcher in self.options.match or ()) else []
+
+    def baselines(self) -> Mapping[str, Script]:
+        return baselines.BASELINES
+
+    def controls(self) -> Sequence[Control]:
+        return baselines.controls(self.options.match or ())
