@@ -92,7 +92,7 @@ def command(
 
 def _paired(tools: list[str], arguments: list[str]) -> list[tuple[str, str]]:
     if arguments and len(arguments) != len(tools):
-        fix = "Write each call as --call TOOL '{…}', with '{}' for no arguments, and put --say's text in quotes."
+        fix = "Write each call as --call TOOL '{…}', with '{}' for no arguments. Quote --say's text."
         raise InputError(Problem(f"found {len(tools)} --call and {len(arguments)} loose arguments.", fix))
     return list(zip(tools, arguments or ["{}"] * len(tools), strict=True))
 
