@@ -4,15 +4,7 @@ from collections.abc import Mapping
 from typing import Any, Literal
 
 from dayshift.errors import suggest
-from dayshift.providers.parameters import (
-    LIMITS,
-    SERVER_PARAMETERS,
-    Mistake,
-    check_parameters,
-)
-
-TOOL_PARAMETERS = ("tool_choice", "parallel_tool_calls")
-"""Refused by providers in a request that offers no tools."""
+from dayshift.providers.parameters import LIMITS, Mistake, check_parameters
 
 KEY_VARIABLES = {
     "anthropic": "ANTHROPIC_API_KEY",
@@ -80,12 +72,16 @@ def check_model(model: str, base_url: str | None, transport: str, params: Mappin
     if route is None:
         return [_unknown_provider(model, litellm_library.provider_names()), *check_parameters(params)]
     mistakes = check_parameters(params, route.own_parameters())
+    if base_url and route.provider == "openai":
+        return mistakes  # litellm cannot know what the user's own server takes
     flawed = {place[1] for place, _, _ in mistakes}
-    for name, value in params.items():
-        if name not in flawed and not route.supports(name, value, server_specific=name in SERVER_PARAMETERS):
-            fix = "Remove it, or put it under 'extra_body' to send it unchecked."
-            mistakes.append((("params", name), f"{model} does not support {name}: {value!r}.", fix))
-    return mistakes
+    sound = {name: value for name, value in params.items() if name not in flawed}
+    fix = "Remove it, or put it under 'extra_body' to send it unchecked."
+    return mistakes + [
+        (("params", name), f"{model} does not support {name}: {value!r}.", fix)
+        for name, value in sound.items()
+        if not route.supports(name, sound)
+    ]
 
 
 def _unknown_provider(model: str, providers: list[str]) -> Mistake:

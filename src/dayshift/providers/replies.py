@@ -32,13 +32,13 @@ NEVER_CONNECTED = (aiohttp.ClientConnectorError, aiohttp.ConnectionTimeoutError,
 
 def read_wire(wire: Wire, position: int, key: str | None) -> Completion | Fault:
     """Judge a reply that arrived whole. `position` is its place in the chat."""
-    if wire.status and wire.status >= 300:
-        return classify(wire.status, wire.body.decode(errors="replace"), wire.headers, key)
+    if wire.status and wire.failed:
+        return classify(wire.status, wire.text, wire.headers, key)
     if wire.is_stream:
         return read_stream(wire.events(), position, key)
     reply = parse_json(wire.body)
     if not isinstance(reply, dict):
-        return Fault("bad_reply", one_line(f"Not a reply: {wire.body.decode(errors='replace')}", key))
+        return Fault("bad_reply", one_line(f"Not a reply: {wire.text}", key))
     return read_reply(reply, position, key)
 
 
@@ -64,6 +64,8 @@ def read_reply(reply: dict[str, Any], position: int, key: str | None) -> Complet
 def read_exception(error: Exception, wire: Wire, endpoint: Endpoint) -> Fault:
     """Judge a request whose reply never arrived whole."""
     detail = one_line(f"{type(error).__name__}: {error}", endpoint.api_key)
+    if wire.sent_at is None and not isinstance(error, TimeoutError):
+        return Fault("bad_request", f"Not sent: {detail}", billable=False)
     if isinstance(error, NEVER_CONNECTED):
         return Fault("connection", detail, billable=False)
     if isinstance(error, TimeoutError):

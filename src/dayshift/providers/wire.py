@@ -2,14 +2,15 @@
 
 import json
 import time
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
 import orjson
 
 MAX_REPLY_BYTES = 256 * 2**20
-STREAM_TYPES = ("text/event-stream", "application/x-ndjson")
+AMAZON_STREAM = "application/vnd.amazon.eventstream"
+STREAM_TYPES = ("text/event-stream", "application/x-ndjson", AMAZON_STREAM)
 
 
 class OversizedReply(Exception):
@@ -18,7 +19,8 @@ class OversizedReply(Exception):
 
 @dataclass(slots=True)
 class Wire:
-    sent_at: float = field(default_factory=time.monotonic)
+    sent_at: float | None = None
+    """None until the request leaves."""
     status: int | None = None
     """None until the reply's headers arrive."""
     headers: Mapping[str, str] = field(default_factory=dict)
@@ -26,32 +28,58 @@ class Wire:
     """The body as it arrived, with seconds since the request was sent."""
     size: int = 0
 
+    def start(self) -> None:
+        self.sent_at = time.monotonic()
+
     def receive(self, piece: bytes) -> None:
         self.size += len(piece)
         if self.size > MAX_REPLY_BYTES:
             raise OversizedReply(f"the reply is larger than {MAX_REPLY_BYTES // 2**20} MiB")
-        self.pieces.append((time.monotonic() - self.sent_at, piece))
+        self.pieces.append((time.monotonic() - (self.sent_at or 0), piece))
 
     @property
     def body(self) -> bytes:
         return b"".join(piece for _, piece in self.pieces)
 
     @property
+    def text(self) -> str:
+        return self.body.decode(errors="replace")
+
+    @property
+    def failed(self) -> bool:
+        return self.status is not None and self.status >= 300
+
+    @property
     def is_stream(self) -> bool:
         return self.headers.get("content-type", "").startswith(STREAM_TYPES)
 
     def events(self) -> list[tuple[float, dict[str, Any]]]:
-        """The JSON objects of a stream (server-sent events or JSON Lines), each with its time of arrival."""
-        events = []
-        unfinished = b""
-        for seconds, piece in [*self.pieces, *[(seconds, b"\n") for seconds, _ in self.pieces[-1:]]]:
+        """The JSON objects of a stream, each with its time of arrival."""
+        garbled = {"error": {"message": "an event of the stream is not JSON"}}
+        payloads = self._amazon_frames() if self.headers["content-type"] == AMAZON_STREAM else self._lines()
+        return [(seconds, parse_json(data) or garbled) for seconds, data in payloads if _is_event(data)]
+
+    def _lines(self) -> Iterator[tuple[float, bytes]]:
+        """Of server-sent events or JSON Lines."""
+        seconds, unfinished = 0.0, b""
+        for seconds, piece in self.pieces:
             *lines, unfinished = (unfinished + piece).split(b"\n")
             for line in lines:
-                data = line.removeprefix(b"data:").strip()
-                if data.startswith(b"{"):
-                    garbled = {"error": {"message": "an event of the stream is not JSON"}}
-                    events.append((seconds, parse_json(data) or garbled))
-        return events
+                yield seconds, line.removeprefix(b"data:").strip()
+        yield seconds, unfinished.removeprefix(b"data:").strip()
+
+    def _amazon_frames(self) -> Iterator[tuple[float, bytes]]:
+        from botocore.eventstream import EventStreamBuffer  # type: ignore[import-untyped]
+
+        frames = EventStreamBuffer()
+        for seconds, piece in self.pieces:
+            frames.add_data(piece)
+            for frame in frames:
+                yield seconds, frame.payload
+
+
+def _is_event(data: bytes) -> bool:
+    return data.startswith(b"{") and data != b"{}"
 
 
 def parse_json(data: bytes | str) -> Any:
