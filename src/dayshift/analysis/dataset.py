@@ -26,3 +26,13 @@ class Dataset:
     suites: Mapping[str, SuiteDisplay] = field(default_factory=dict)
     notes: Sequence[str] = ()
     """Sentences that a reader of the figures must see."""
+
+    def display(self, suite: str) -> SuiteDisplay:
+        return self.suites.get(suite) or SuiteDisplay()
+
+    def by_suite(self) -> dict[str, pl.DataFrame]:
+        """The cells of each suite that has any, in the order of `suites` and then of `cells`."""
+        parts = {
+            str(suite): cells for (suite,), cells in self.cells.partition_by("suite", as_dict=True).items()
+        }
+        return {suite: parts[suite] for suite in self.suites if suite in parts} | parts

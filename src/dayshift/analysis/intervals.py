@@ -1,0 +1,64 @@
+"""95% intervals that treat the scenario, not the case, as the unit that was sampled.
+
+Scenarios lie along the last axis, so that a simulation can pass many draws at once. Two are the least.
+"""
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.special import stdtrit
+
+Floats = NDArray[np.float64]
+
+ALPHA = 0.05
+
+
+def t_quantile(degrees_of_freedom: Floats | float, share: float = 1 - ALPHA / 2) -> Floats:
+    return np.asarray(stdtrit(degrees_of_freedom, share))
+
+
+def effective_scenarios(sizes: Floats) -> Floats:
+    """How many equal scenarios carry as much information as these (Kish, 1965)."""
+    return np.asarray(sizes.sum(-1) ** 2 / (sizes**2).sum(-1))
+
+
+def rate_interval(rate: Floats | float, means: Floats, sizes: Floats) -> tuple[Floats, Floats]:
+    """Wilson's interval around `rate`, at the sample size that the spread of the scenario means supports."""
+    scenarios = means.shape[-1]
+    # One scenario at 0 and one at 1 join the list: those that were not sampled may differ.
+    padded_mean = (means.sum(-1) + 1) / (scenarios + 2)
+    padded_variance = ((means**2).sum(-1) + 1) / (scenarios + 2) - padded_mean**2
+    spread = padded_variance / (padded_mean * (1 - padded_mean))
+    sample = np.minimum(effective_scenarios(sizes) / spread, sizes.sum(-1))
+
+    pull = t_quantile(scenarios - 1) ** 2 / sample
+    centre = (rate + pull / 2) / (1 + pull)
+    half = np.sqrt(pull * rate * (1 - rate) + pull**2 / 4) / (1 + pull)
+    # Rounding must not leave a rate of 0 or 1 outside its own interval.
+    return np.clip(centre - half, 0, rate), np.clip(centre + half, rate, 1)
+
+
+def mean_error(means: Floats, sizes: Floats) -> tuple[Floats, Floats]:
+    """The standard error of a mean over cells, and its degrees of freedom.
+
+    With equal scenarios these are s/√G and G − 1. Otherwise the error is the bias-reduced cluster
+    estimator of Bell and McCaffrey (2002), and large scenarios cost degrees of freedom.
+    """
+    weights = sizes / sizes.sum(-1, keepdims=True)
+    residuals = means - (weights * means).sum(-1, keepdims=True)
+    error = np.sqrt(((weights * residuals) ** 2 / (1 - weights)).sum(-1))
+    return error, np.maximum(effective_scenarios(sizes) - 1, 1)
+
+
+def rate_difference_error(differences: Floats, sizes: Floats) -> tuple[Floats, Floats]:
+    """As `mean_error`, for differences between two rates, where ties alone would give an error of zero.
+
+    If every scenario ties, the interval is about ±3/G: the rule of three for an event not yet seen.
+    """
+    error, degrees_of_freedom = mean_error(differences, sizes)
+    tied = np.isclose(differences, 0).mean(-1)
+    return np.maximum(error, np.sqrt(2 * tied) / effective_scenarios(sizes)), degrees_of_freedom
+
+
+def t_interval(centre: Floats | float, error: Floats, degrees_of_freedom: Floats) -> tuple[Floats, Floats]:
+    half = t_quantile(degrees_of_freedom) * error
+    return centre - half, centre + half

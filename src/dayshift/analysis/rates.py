@@ -1,0 +1,160 @@
+"""Goal and strict rates, mean scores and coverage, for any grouping of cells."""
+
+from collections.abc import Iterator, Sequence
+from fractions import Fraction
+from statistics import fmean
+from typing import Any, Literal
+
+import numpy as np
+import polars as pl
+from pydantic import BaseModel
+
+from dayshift.analysis.intervals import mean_error, rate_interval, t_interval
+
+Key = tuple[Any, ...]
+Interval = tuple[float, float]
+Measure = Literal["strict", "goal", "score"]
+
+STATUSES = ("scored", "excluded", "aborted", "pending")
+IS_SCORED = pl.col("status") == "scored"
+
+
+class Observation(BaseModel):
+    observation: int
+    assigned: int
+    scored: int
+    goal: int | None
+    """A count of cells. None for outside results without this column, as is `strict`."""
+    strict: int | None
+    goal_rate: float | None
+    strict_rate: float | None
+    score: float | None
+
+
+class Rates(BaseModel):
+    """Rates and the score are unweighted means over the observations that have a scored cell."""
+
+    assigned: int
+    scored: int
+    excluded: int
+    aborted: int
+    pending: int
+    coverage: float
+    scenarios: int
+    """Those with a scored cell, as for `cases`. With fewer than two, intervals are None."""
+    cases: int
+    observations: list[Observation]
+    goal_rate: float | None
+    goal_interval: Interval | None
+    goal_bounds: Interval | None
+    """The rate if every unscored cell had failed, and if every one had passed."""
+    strict_rate: float | None
+    strict_interval: Interval | None
+    strict_bounds: Interval | None
+    score: float | None
+    score_interval: Interval | None
+
+    def value(self, measure: Measure) -> float | None:
+        return {"strict": self.strict_rate, "goal": self.goal_rate, "score": self.score}[measure]
+
+    def interval(self, measure: Measure) -> Interval | None:
+        intervals = {"strict": self.strict_interval, "goal": self.goal_interval, "score": self.score_interval}
+        return intervals[measure]
+
+    def bounds(self, measure: Measure) -> Interval | None:
+        return {"strict": self.strict_bounds, "goal": self.goal_bounds, "score": None}[measure]
+
+
+def keyed(frame: pl.DataFrame, keys: Sequence[str]) -> Iterator[tuple[Key, dict[str, Any]]]:
+    """Each row's values of `keys`, and the rest of the row."""
+    for row in frame.iter_rows(named=True):
+        yield tuple(row.pop(key) for key in keys), row
+
+
+def rates_by(cells: pl.DataFrame, keys: Sequence[str]) -> dict[Key, Rates]:
+    measures = pl.col("goal", "strict", "score").filter(IS_SCORED)
+    by_observation = cells.group_by(*keys, "observation").agg(
+        pl.len().alias("assigned"),
+        *((pl.col("status") == status).sum().alias(status) for status in STATUSES),
+        measures.sum(),
+        measures.count().name.suffix("_given"),
+    )
+    observations = by_observation.sort(*keys, "observation").group_by(keys, maintain_order=True)
+    by_scenario = (
+        cells.filter(IS_SCORED)
+        .group_by(*keys, "scenario")
+        .agg(pl.col("goal", "strict", "score").mean(), size=pl.len(), cases=pl.col("case").n_unique())
+        .sort("scenario")
+    )
+    scenarios = by_scenario.partition_by(keys, as_dict=True)
+    return {
+        key: _rates(rows.to_dicts(), scenarios.get(key, by_scenario.clear())) for key, rows in observations
+    }
+
+
+def _rates(counts: list[dict[str, Any]], scenarios: pl.DataFrame) -> Rates:
+    totals = {name: sum(row[name] for row in counts) for name in ("assigned", *STATUSES)}
+    figures: dict[str, Any] = {}
+    for measure in ("goal", "strict"):
+        rate = _mean_share([(row[measure], row[f"{measure}_given"]) for row in counts])
+        figures[f"{measure}_rate"] = rate
+        figures[f"{measure}_interval"] = _interval(rate, scenarios, measure)
+        figures[f"{measure}_bounds"] = None if rate is None and totals["scored"] else _bounds(counts, measure)
+    observations = [_observation(row) for row in counts]
+    scores = [observation.score for observation in observations if observation.score is not None]
+    score = fmean(scores) if scores else None
+    # By default a score is the strict pass itself, and a rate's interval is the sounder one for that.
+    is_strict = score is not None and scenarios["score"].equals(scenarios["strict"])
+    return Rates(
+        **totals,
+        **figures,
+        coverage=totals["scored"] / totals["assigned"],
+        scenarios=scenarios.height,
+        cases=int(scenarios["cases"].sum()),
+        observations=observations,
+        score=score,
+        score_interval=figures["strict_interval"] if is_strict else _interval(score, scenarios, "score"),
+    )
+
+
+def _observation(row: dict[str, Any]) -> Observation:
+    def mean(measure: str) -> float | None:
+        return row[measure] / row[f"{measure}_given"] if row[f"{measure}_given"] else None
+
+    def count(measure: str) -> int | None:
+        return row[measure] if row[f"{measure}_given"] or not row["scored"] else None
+
+    return Observation(
+        observation=row["observation"],
+        assigned=row["assigned"],
+        scored=row["scored"],
+        goal=count("goal"),
+        strict=count("strict"),
+        goal_rate=mean("goal"),
+        strict_rate=mean("strict"),
+        score=mean("score"),
+    )
+
+
+def _mean_share(shares: list[tuple[int, int]]) -> float | None:
+    # In fractions, so that equal rates are equal floats and tie in the ranking.
+    exact = [Fraction(part, whole) for part, whole in shares if whole]
+    return float(sum(exact) / len(exact)) if exact else None
+
+
+def _bounds(counts: list[dict[str, Any]], measure: str) -> tuple[float | None, float | None]:
+    all_fail = [(row[measure], row["assigned"]) for row in counts]
+    all_pass = [(row[measure] + row["assigned"] - row["scored"], row["assigned"]) for row in counts]
+    return _mean_share(all_fail), _mean_share(all_pass)
+
+
+def _interval(centre: float | None, scenarios: pl.DataFrame, measure: str) -> Interval | None:
+    means, sizes = scenarios[measure].to_numpy(), scenarios["size"].to_numpy().astype(float)
+    given = ~np.isnan(means)
+    if centre is None or given.sum() < 2:
+        return None
+    if measure == "score":
+        low, high = t_interval(centre, *mean_error(means[given], sizes[given]))
+    else:
+        low, high = rate_interval(centre, means[given], sizes[given])
+    return float(low), float(high)

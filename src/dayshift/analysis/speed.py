@@ -1,0 +1,42 @@
+"""How fast each contestant answered, over its requests that got a reply."""
+
+import polars as pl
+from pydantic import BaseModel
+
+from dayshift.analysis.breakdowns import RESULT
+from dayshift.analysis.rates import Key, keyed
+
+PERCENTILES = {"p50": 0.5, "p90": 0.9, "p99": 0.99}
+
+
+class Percentiles(BaseModel):
+    p50: float
+    p90: float
+    p99: float
+
+
+class Speed(BaseModel):
+    latency_s: Percentiles | None = None
+    first_token_s: Percentiles | None = None
+    """None unless replies were streamed."""
+    output_tokens_per_s: float | None = None
+    """Output tokens over the whole time of their requests, the wait for the first token included."""
+
+
+def speeds(calls: pl.DataFrame) -> dict[Key, Speed]:
+    def percentiles(column: str) -> pl.Expr:
+        values = {name: pl.col(column).quantile(share, "linear") for name, share in PERCENTILES.items()}
+        return pl.when(pl.col(column).count() > 0).then(pl.struct(**values)).alias(column)
+
+    seconds = pl.col("latency_s").filter(pl.col("output_tokens").is_not_null()).sum()
+    figures = (
+        calls.lazy()
+        .filter(pl.col("role") == "model", pl.col("error").is_null())
+        .group_by(RESULT)
+        .agg(
+            percentiles("latency_s"),
+            percentiles("first_token_s"),
+            output_tokens_per_s=pl.when(seconds > 0).then(pl.col("output_tokens").sum() / seconds),
+        )
+    )
+    return {key: Speed(**row) for key, row in keyed(figures.collect(), RESULT)}

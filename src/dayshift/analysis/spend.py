@@ -1,0 +1,103 @@
+"""What each result, each other role and the whole campaign cost."""
+
+from collections import defaultdict
+from datetime import date
+from decimal import Decimal
+from typing import Annotated, Any
+
+from pydantic import BaseModel, Field, InstanceOf, PlainSerializer
+
+from dayshift.analysis.dataset import Dataset
+from dayshift.analysis.rates import Rates
+from dayshift.pricing.accounting import Cost, costs
+from dayshift.pricing.display import cost_notes, exact
+
+Usd = Annotated[Decimal, PlainSerializer(exact, return_type=str, when_used="json")]
+
+CONTESTANT = "model"
+UNKNOWN_COST = Cost(usd=None, low_usd=None, unknown_bound_usd=None)
+SHARE_PLACES = 12
+
+
+class Spend(BaseModel):
+    """Every request counts: retries, excluded attempts and corrections too. See `Cost` for each figure."""
+
+    cost_usd: Usd | None
+    cost_low_usd: Usd | None
+    unknown_cost_bound_usd: Usd | None
+    reported_cost_usd: Usd | None
+    calls: int
+    calls_without_usage: int
+    input_tokens: int
+    cached_input_tokens: int
+    cache_write_tokens: int
+    output_tokens: int
+    reasoning_tokens: int
+    total_tokens: int
+    cost_notes: list[str]
+    cost: InstanceOf[Cost] = Field(exclude=True)
+    """For `pricing.display`."""
+
+
+class RoleSpend(Spend):
+    role: str
+    callee: str
+
+
+class ResultSpend(Spend):
+    """The contestant's own requests. A judge's or a simulated customer's are in `roles`."""
+
+    cost_per_observation_usd: Usd | None
+    cost_per_case_usd: Usd | None
+    """For one playing of one case."""
+    cost_per_strict_success_usd: Usd | None
+    roles: list[RoleSpend]
+
+
+class Accounts:
+    def __init__(self, dataset: Dataset, as_of: date | None) -> None:
+        self._baselines = dataset.baselines
+        self._lines = costs(dataset.calls, dataset.tariffs, ["model", "suite", "role", "callee"], as_of)
+        self._by_result: dict[tuple[str, str], dict[tuple[str, str], Cost]] = defaultdict(dict)
+        for (model, suite, role, callee), cost in sorted(self._lines.items()):
+            self._by_result[model, suite][role, callee] = cost
+
+    def total(self) -> Spend:
+        return Spend(**_figures(sum(self._lines.values(), Cost()) if self._lines else UNKNOWN_COST))
+
+    def of_result(self, model: str, suite: str, rates: Rates) -> ResultSpend:
+        lines = self._by_result[model, suite]
+        own = [cost for (role, _), cost in lines.items() if role == CONTESTANT]
+        # Results that come without their requests were not free.
+        cost = sum(own, Cost()) if own or model in self._baselines else UNKNOWN_COST
+        return ResultSpend(
+            **_figures(cost),
+            cost_per_observation_usd=_share(cost, len(rates.observations)),
+            cost_per_case_usd=_share(cost, rates.assigned - rates.pending),
+            cost_per_strict_success_usd=_share(cost, sum(each.strict or 0 for each in rates.observations)),
+            roles=[
+                RoleSpend(role=role, callee=callee, **_figures(line))
+                for (role, callee), line in lines.items()
+                if role != CONTESTANT
+            ],
+        )
+
+
+def _figures(cost: Cost) -> dict[str, Any]:
+    same_name = {name: getattr(cost, name) for name in Spend.model_fields if hasattr(cost, name)}
+    return same_name | {
+        "cost_usd": cost.usd,
+        "cost_low_usd": cost.low_usd,
+        "unknown_cost_bound_usd": cost.unknown_bound_usd,
+        "reported_cost_usd": cost.reported_usd,
+        "cost_notes": cost_notes(cost) if cost.calls else [],
+        "cost": cost,
+    }
+
+
+def _share(cost: Cost, among: int) -> Decimal | None:
+    """Exact where the division ends, and otherwise to `SHARE_PLACES` decimals."""
+    if cost.usd is None or not among:
+        return None
+    share = cost.usd / among
+    return share if len(share.as_tuple().digits) < 2 * SHARE_PLACES else round(share, SHARE_PLACES)

@@ -1,0 +1,82 @@
+"""A report in the terminal."""
+
+from collections.abc import Iterable, Iterator
+
+from rich.cells import cell_len
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from dayshift.analysis.figures import Report
+from dayshift.dashboards.results_details import detail_sections
+from dayshift.dashboards.results_leaderboard import closing, leaderboard, observations, unscored
+from dayshift.dashboards.results_text import Section
+from dayshift.dashboards.text import inert
+
+GAP = 2
+MIN_NAME_WIDTH = 18
+
+
+def print_results(report: Report, console: Console, details: bool = False) -> None:
+    print_sections(report_sections(report, details), console)
+
+
+def report_sections(report: Report, details: bool) -> Iterator[Section]:
+    for suite in report.suites:
+        yield leaderboard(report, suite)
+        yield observations(report, suite)
+        yield unscored(report, suite)
+        if details:
+            yield from detail_sections(report, suite)
+    yield closing(report)
+
+
+def print_sections(sections: Iterable[Section], console: Console) -> None:
+    for index, section in enumerate(section for section in sections if section.rows or section.notes):
+        if index:
+            console.print()
+        if section.title:
+            console.print(Text(_one_line(section.title), "bold"))
+        for part, columns in enumerate(_fitting_columns(section, console.width)):
+            if part:
+                console.print()
+            console.print(_table(section, columns))
+        if section.rows and section.notes:
+            console.print()
+        for note in section.notes:
+            console.print(Text(_one_line(note)), soft_wrap=not console.is_terminal)
+
+
+def _one_line(text: str) -> str:
+    return inert(text).replace("\n", " ").replace("\t", " ")
+
+
+def _fitting_columns(section: Section, width: int) -> Iterator[list[int]]:
+    """Figures are never squeezed: those that do not fit go to another table, with the names again."""
+    if not section.rows:
+        return
+    widths = [max(map(cell_len, column)) for column in zip(section.header, *section.rows, strict=True)]
+    widths[section.names] = min(widths[section.names], MIN_NAME_WIDTH)
+    leading = list(range(section.names + 1))
+    columns = leading
+    for column in range(len(leading), len(widths)):
+        if columns != leading and sum(widths[each] + GAP for each in columns) + widths[column] > width:
+            yield columns
+            columns = leading
+        columns = [*columns, column]
+    yield columns
+
+
+def _table(section: Section, columns: list[int]) -> Table:
+    table = Table(box=None, pad_edge=False, header_style="underline")
+    for column in columns:
+        is_name = column == section.names
+        heading = Text(_one_line(section.header[column]))
+        table.add_column(
+            heading, justify="left" if is_name else "right", no_wrap=not is_name, overflow="fold"
+        )
+    for index, row in enumerate(section.rows):
+        if index in section.breaks:
+            table.add_row()
+        table.add_row(*(Text(_one_line(row[column])) for column in columns))
+    return table

@@ -1,0 +1,81 @@
+"""A report's figures as text, worded alike in the terminal and in Markdown."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from decimal import ROUND_HALF_UP, Decimal
+
+from dayshift.analysis.caveats import some_of
+from dayshift.analysis.rates import Interval, Measure
+from dayshift.pricing.display import dollars
+from dayshift.tasks.suite import Unit
+
+NOTHING = "–"
+NOT_ESTIMABLE = "not estimable"
+
+
+@dataclass
+class Section:
+    """A titled table, and the sentences to be read with it. Either may be empty."""
+
+    title: str = ""
+    header: list[str] = field(default_factory=list)
+    rows: list[list[str]] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    names: int = 0
+    """The column that names the row. It is set to the left, and may be long."""
+    breaks: set[int] = field(default_factory=set)
+    """The rows that start a new block."""
+
+
+def percent(share: float, places: int = 1) -> str:
+    """Rounded half up, as published tables are, and without the sign."""
+    # Twelve decimals, so that a half which floats hold as 0.4999… still goes up.
+    return f"{(Decimal(f'{share:.12f}') * 100).quantize(Decimal(1).scaleb(-places), ROUND_HALF_UP) + 0:f}"
+
+
+def figure(value: float | None, unit: Unit = "fraction") -> str:
+    if value is None:
+        return NOTHING
+    if unit == "fraction":
+        return f"{percent(value)}%"
+    if unit == "usd":
+        return dollars(Decimal(f"{value:.6f}"))
+    return f"{value:,.0f}" if abs(value) >= 1000 else f"{value:.4g}"
+
+
+def span(interval: Interval | None, unit: Unit = "fraction") -> str:
+    if interval is None:
+        return NOT_ESTIMABLE
+    low, high = interval
+    if unit == "fraction":
+        return f"{percent(low, 0)}{'–' if low >= 0 else ' to '}{percent(high, 0)}%"
+    if unit == "usd" and high - low >= 20:
+        return " to ".join(figure(round(end), unit).removesuffix(".00") for end in interval)
+    return f"{figure(low, unit)} to {figure(high, unit)}"
+
+
+def signed(difference: float, unit: Unit) -> str:
+    """A difference of fractions is in percentage points."""
+    size = percent(abs(difference)) if unit == "fraction" else figure(abs(difference), unit)
+    return f"{'-' if difference < -1e-12 else '+'}{size}"
+
+
+def signed_span(interval: Interval | None, unit: Unit) -> str:
+    return " to ".join(signed(end, unit) for end in interval) if interval else NOT_ESTIMABLE
+
+
+def unit_of(measure: Measure, score_unit: Unit) -> Unit:
+    return score_unit if measure == "score" else "fraction"
+
+
+def counted(count: int, one: str, many: str = "") -> str:
+    return f"{count:,} {one if count == 1 else many or one + 's'}"
+
+
+def by_model(sentences: Iterable[tuple[str, str]]) -> list[str]:
+    """Each sentence once, after the models of which it is true."""
+    models: dict[str, list[str]] = defaultdict(list)
+    for model, sentence in sentences:
+        models[sentence].append(model)
+    return [f"{some_of(names)}: {sentence}" for sentence, names in models.items()]
