@@ -32,7 +32,7 @@ _NUMBER = re.compile(
 _SCALES = {"": 1, "thousand": 10**3, "million": 10**6, "billion": 10**9, "trillion": 10**12}
 _GROUPED = re.compile(r"[1-9]\d{0,2}(?:,\d{2,3})*,\d{3}(?:\.\d+)?")
 _GROUPED_BY_POINTS = re.compile(r"[1-9]\d{0,2}(?:(?:\.\d{3}){2,}|(?:\.\d{3})+,\d+)")
-_ALTERNATIVE = re.compile(r"[^\d.\n]{0,15}\bor\b[^\d.\n]{0,12}|-| ?, | to ", re.IGNORECASE)
+_ALTERNATIVE = re.compile(r"[^\d.\n]{0,15}\bor\b[^\d.\n]{0,12}|-| to ", re.IGNORECASE)
 _ASIDE = re.compile(r"(?<=\s)\([^()\n]*\)")
 
 
@@ -56,6 +56,11 @@ def marked_answer(text: str) -> str | None:
     return re.sub(r"\\text\w*\{([^{}]*)\}", r"\1", boxes[-1][1]) if boxes else None
 
 
+def without_reasons(answer: str) -> str:
+    """An answer up to where it starts to explain itself."""
+    return re.split(r"\b(?:because|since|as|which)\b", answer)[0]
+
+
 def read_number(text: str) -> Number | None:
     """The number in a text that holds exactly one."""
     found = list(_NUMBER.finditer(_plain_figures(text)))
@@ -69,7 +74,7 @@ def final_number(reply: str) -> Number | None:
     """
     text = without_thinking(reply)
     marked = _plain_figures(marked_answer(text) or "")
-    sentence = re.split(r"\.\s|;|\b(?:because|since|as|which)\b", marked)[0]
+    sentence = re.split(r"\.\s|;", without_reasons(marked))[0]
     if _NUMBER.search(sentence):
         return _settled(_without_asides(sentence).rpartition("=")[2], 0)
     lines = [line for line in _plain_figures(text).splitlines() if _NUMBER.search(line)]
@@ -131,6 +136,10 @@ def _settled(text: str, index: int) -> Number | None:
     found = [match for match in _NUMBER.finditer(text) if not text.endswith("not ", 0, match.start())]
     if not found:
         return None
+    if len(found) > 2 and not re.search(
+        r"[^\s,;]", _NUMBER.sub("", text[found[-3].start() : found[-1].end()])
+    ):
+        return None  # a bare list
     if len(found) > 1:
         left, right = found[:2] if index == 0 else found[-2:]
         between = text[left.end() : right.start()].replace("*", "")

@@ -123,7 +123,7 @@ class Rows:
         try:
             turns = _TURNS.validate_json(text)
         except ValidationError:
-            fix = 'Write each message as {"role": "user", "content": "…"}; roles are system, user and assistant.'
+            fix = 'Give each message just a "role" (system, user or assistant) and a text as "content".'
             raise BadRow(f"the conversation in '{column}' cannot be read.", fix) from None
         if turns[-1].role != "user":
             raise BadRow("the conversation does not end with the user.", "Remove the last message.")

@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Sequence
 from string import ascii_uppercase
 
-from dayshift.tasks.answers import marked_answer
+from dayshift.tasks.answers import marked_answer, without_reasons
 
 BARE_LIST_ITEMS = 4
 NEARBY = 60  # characters
@@ -15,7 +15,8 @@ _DENIAL_BEFORE = re.compile(
     r"(?:\b(?:not|never|neither|nor|cannot|rather than|instead of)|n't)(?: (?:be|a|an|the|in|option))* [\"'(]?$"
 )
 _DENIAL_AFTER = re.compile(
-    r"[\"')]? (?:is|was)(?: (?:wrong|incorrect)|(?: not|n't) (?:it|right|correct|the answer))\b"
+    r"[\"')]? (?:is|was)"
+    r"(?: (?:wrong|incorrect)|(?: not|n't) (?:it|right|correct|the answer))\b"
 )
 _OR = re.compile(r",? or (?:maybe |perhaps |possibly )?")
 # Scripts without spaces have no word boundaries.
@@ -82,7 +83,9 @@ def chosen_letter(text: str, choices: Sequence[str]) -> str | None:
     letters = ascii_uppercase[: len(choices) or None]
     lines = [line for line in text.splitlines() if line.strip()]
     marked = marked_answer(text)
-    if marked and (picked := _picks(marked, letters, choices)):
+    if marked and (letter := _only_a_choice(marked, letters, choices)):
+        return letter
+    if marked and (picked := _picks(without_reasons(marked), letters, choices)):
         return picked.pop() if len(picked) == 1 else None
     # A line that is only a choice settles it, whatever the explanation around it goes through.
     alone = {letter for line in lines if (letter := _only_a_choice(line, letters, choices))}
