@@ -1,0 +1,1 @@
+"""Run a produce wholesaler's buying desk for a quarter, scored in dollars."""
