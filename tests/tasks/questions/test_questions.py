@@ -123,6 +123,7 @@ def test_the_judge_gets_the_reply_as_data_and_an_unreadable_verdict_excludes(que
         ("question,answer\nq,1", {"prompt": "{{question}}"}, "uses no column"),
         ("question,answer\nq,1", {"prompt": "{question} \\boxed{answer}"}, "shows the model the answers"),
         ("question,answer\nq,a", {"tolerance": 1}, "only to numbers"),
+        ("question,answer\nq,1\nr,2\ns,n/a", {}, "q.csv:4: most answers are numbers"),
         ("x,y\nq,1", {}, "not evident"),
         ("question,answer\n", {}, "no rows"),
         ("question;answer\nq;2,5\nr;1,250", {}, "q.csv:3: '1,250' may be thousands or decimals"),

@@ -60,9 +60,16 @@ class Rows:
         column = self._columns.answers[0]
         if all(isinstance(row.values[column], dict) for row in self._table.rows):
             return "json"
-        answers = (_last_part(answer) for row in self._table.rows for answer in self._several(row, column))
-        numbers = all(_PLAIN_NUMBER.fullmatch(answer) and read_number(answer) for answer in answers)
-        return "number" if numbers else "exact"
+        answers = [(row, _last_part(text)) for row in self._table.rows for text in self._several(row, column)]
+        others = [(row, text) for row, text in answers if not _PLAIN_NUMBER.fullmatch(text)]
+        if not others:
+            return "number"
+        # One stray value must not quietly change how every other row is graded.
+        if len(others) < len(answers) / 2 and not any(re.fullmatch(r"0\d+", text) for _, text in others):
+            row, text = others[0]
+            message = f"most answers are numbers, but {text[:60]!r} is not a plain one."
+            raise InputError(Problem(message, "Correct it, or set `match`.", self._table.file, row.line))
+        return "exact"
 
     def _question(self, row: Row) -> Question:
         columns = self._columns

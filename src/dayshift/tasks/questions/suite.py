@@ -20,7 +20,9 @@ class Questions(Suite):
     """Your own questions and answers, from a CSV, TSV, JSON Lines, JSON, Parquet or xlsx file."""
 
     name = "questions"
-    Options = QuestionOptions
+
+    class Options(QuestionOptions):
+        """See `QuestionOptions`."""
 
     def cases(self) -> Iterable[Question]:
         return Rows(self.options).questions()

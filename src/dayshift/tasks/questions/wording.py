@@ -12,7 +12,8 @@ NEARBY = 60  # characters
 
 _TYPOGRAPHY = str.maketrans("‘’“”−–", "''\"\"--")
 _DENIAL_BEFORE = re.compile(
-    r"(?:\b(?:not|never|neither|nor|cannot|rather than|instead of)|n't)(?: (?:be|a|an|the|in|option))* [\"'(]?$"
+    r"(?:\b(?:not|never|neither|nor|cannot|rather than|instead of)|n't)"
+    r"(?: (?:be|a|an|the|in|option))* [\"'(]?$"
 )
 _DENIAL_AFTER = re.compile(
     r"[\"')]? (?:is|was)"
