@@ -101,7 +101,7 @@ def test_a_prompt_that_gemini_blocks_is_content_filtered(ask):
 
 
 def test_an_error_inside_an_anthropic_stream_is_a_fault(ask):
-    event = 'event: error\ndata: {"type": "error", "error": {"type": "overloaded_error", "message": "Overloaded"}}\n\n'
+    event = 'event: error\ndata: {"type": "error", "error": {"type": "overloaded_error"}}\n\n'
     result = ask(fail(200, event, {"Content-Type": "text/event-stream"}), model=CLAUDE, stream=True)
     assert (result.kind, result.billable) == ("server_error", True)
 

@@ -33,7 +33,7 @@ class ModelServer:
     log: Path
 
     def token_totals(self):
-        """(input, output) over every request so far, by the server's own log. Input includes cached tokens."""
+        """(input, output) of all requests so far, by the server's own log. Input includes cached tokens."""
         log = self.log.read_text(errors="replace")
         prompts = re.findall(r"new prompt.*task\.n_tokens = (\d+)", log)
         replies = re.findall(r"(?<!prompt) eval time =.*?/ +(\d+) tokens", log)

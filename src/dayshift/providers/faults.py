@@ -86,7 +86,9 @@ def classify(
     if 300 <= status < 400:
         said = f"redirected to {headers.get('location')}. Set base_url to the final address."
     wait = retry_after(headers, text, now or datetime.now(UTC))
-    return Fault(_kind(meant, text), one_line(f"HTTP {status}: {said}", key), billable, wait)
+    # OpenRouter's 402 names a wait when the credit is only tied up by requests in flight.
+    kind = "rate_limit" if meant == 402 and wait is not None else _kind(meant, text)
+    return Fault(kind, one_line(f"HTTP {status}: {said}", key), billable, wait)
 
 
 def retry_after(headers: Mapping[str, str], body: str, now: datetime) -> float | None:

@@ -3,6 +3,7 @@
 import contextlib
 import logging
 import os
+import warnings
 from dataclasses import dataclass
 from typing import Any
 
@@ -33,7 +34,8 @@ def _ollama_model_info(_self: object, model: str, *_: object, **__: object) -> d
 
 litellm.suppress_debug_info = True
 logging.getLogger("LiteLLM").setLevel(logging.CRITICAL)
-# litellm would ask Ollama about the model in blocking requests, some to the default port whatever base_url is.
+warnings.filterwarnings("ignore", message=".*using the `ReadOnly` qualifier", module="pydantic")
+# litellm would look the model up in blocking requests, some to Ollama's default port whatever base_url is.
 OllamaModelInfo._look_up_runtime_model_info = _ollama_model_info
 
 

@@ -17,7 +17,7 @@ from dayshift.providers.parameters import KEY_HEADERS, SERVER_PARAMETERS
 from dayshift.providers.replies import STOP_BY_FINISH, read_exception, read_reply, read_wire
 from dayshift.providers.requests import build_request
 from dayshift.providers.usage import parse_usage
-from dayshift.providers.wire import Wire, storable
+from dayshift.providers.wire import Wire, parse_json, storable
 
 CONNECTION_HEADERS = {"content-length", "accept-encoding", "connection"}
 ADDS_ITS_OWN_VERSION = ("anthropic", "ollama_chat")
@@ -78,7 +78,7 @@ class LitellmProvider:
         except Exception as error:
             raise _Settled(read_exception(error, wire, self._endpoint)) from None
         content_type = {"content-type": wire.headers.get("content-type", "application/json")}
-        return httpx.Response(200, headers=content_type, content=wire.body, request=request)
+        return httpx.Response(200, headers=content_type, content=_digestible(wire), request=request)
 
     def _needs_translating(self, request: httpx.Request, wire: Wire) -> bool:
         return (
@@ -101,6 +101,14 @@ class LitellmProvider:
         if isinstance(result, Completion):
             result.first_token_s = facts.first_token_s
         return result
+
+
+def _digestible(wire: Wire) -> bytes:
+    """The reply for litellm, which would throw away one from Gemini that reports no usage."""
+    reply = None if wire.is_stream else parse_json(wire.body)
+    if not isinstance(reply, dict):
+        return wire.body
+    return to_json({"usageMetadata": {}} | reply if "candidates" in reply else reply)
 
 
 async def _translated_message(request: dict[str, Any]) -> Message | None:
