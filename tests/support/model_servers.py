@@ -10,12 +10,15 @@ import subprocess
 import tempfile
 import time
 import urllib.request
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
+import aiohttp
 import pytest
 
 from tests.support.outside import TOOLS, program
+from tests.support.standin import StandIn, fail
 
 SOURCE = "HuggingFaceTB/SmolLM2-135M-Instruct"
 MODELS = TOOLS / "models"
@@ -30,53 +33,64 @@ class ModelServer:
     """The spec's `base_url`."""
     model: str
     """The spec's `model`."""
-    log: Path
-
-    def token_totals(self):
-        """(input, output) of all requests so far, by the server's own log. Input includes cached tokens."""
-        log = self.log.read_text(errors="replace")
-        prompts = re.findall(r"new prompt.*task\.n_tokens = (\d+)", log)
-        replies = re.findall(r"(?<!prompt) eval time =.*?/ +(\d+) tokens", log)
-        return sum(map(int, prompts)), sum(map(int, replies))
+    token_totals: Callable[[], tuple[int, int]]
+    """The server's own count of (input, output) tokens so far. Input includes cached tokens."""
 
 
 @contextlib.contextmanager
 def llama_server(context=2048):
     port = _free_port()
+    url = f"http://127.0.0.1:{port}"
     command = [
         *(program("llama-server"), "--model", _installed_model(), "--alias", "smol"),
         *("--host", "127.0.0.1", "--port", str(port), "--offline", "--no-ui", "--verbosity", "4"),
         *("--ctx-size", str(context), "--parallel", "1", "--threads", "1", "--cache-ram", "0"),
         *("--chat-template-file", CHAT_TEMPLATE),
     ]
-    with _serving(command, {}, f"http://127.0.0.1:{port}/health") as log:
-        yield ModelServer(f"http://127.0.0.1:{port}/v1", "openai/smol", log)
+    with _serving(command, {}, f"{url}/health") as log:
+        counts = (r"new prompt.*task\.n_tokens = (\d+)", r"(?<!prompt) eval time =.*?/ +(\d+) tokens")
+        yield ModelServer(f"{url}/v1", "openai/smol", lambda: _sums(counts, log.read_text(errors="replace")))
 
 
 @contextlib.contextmanager
 def ollama_server():
+    """Ollama keeps no totals, so it stands behind a relay that adds up the counts in its replies."""
     _installed_model()
-    with _ollama() as server:
-        yield server
+    replies = []
+
+    async def relay(seen):
+        async with aiohttp.request("POST", url + seen.path, json=seen.body) as response:
+            replies.append(await response.text())
+        return fail(response.status, replies[-1], {"Content-Type": response.content_type})
+
+    counts = (r'"(?:prompt_eval_count|prompt_tokens)":(\d+)', r'"(?:eval_count|completion_tokens)":(\d+)')
+    with _ollama() as url, StandIn(relay) as front:
+        yield ModelServer(
+            front.url.removesuffix("/v1"), "ollama_chat/smol", lambda: _sums(counts, "".join(replies))
+        )
 
 
 def install_model():
     """Ollama converts the weights as it imports them, and llama.cpp reads the file that it makes."""
     from huggingface_hub import snapshot_download
 
-    with tempfile.TemporaryDirectory() as folder, _ollama() as server:
+    with tempfile.TemporaryDirectory() as folder, _ollama() as url:
         snapshot_download(
             SOURCE, local_dir=folder, allow_patterns=["*.safetensors", "config.json", "*token*.json"]
         )
         modelfile = Path(folder, "Modelfile")
         modelfile.write_text("FROM .\nPARAMETER num_thread 1\n")
-        environment = os.environ | {"OLLAMA_HOST": server.url}
+        environment = os.environ | {"OLLAMA_HOST": url}
         subprocess.run([program("ollama"), "create", "smol", "-f", modelfile], env=environment, check=True)
     manifest = next((MODELS / "ollama" / "manifests").rglob("smol/latest"))
     layers = json.loads(manifest.read_text())["layers"]
     weights = next(layer["digest"] for layer in layers if layer["mediaType"].endswith(".model"))
     GGUF.unlink(missing_ok=True)
     GGUF.symlink_to(Path("ollama", "blobs", weights.replace(":", "-")))
+
+
+def _sums(patterns, text):
+    return tuple(sum(map(int, re.findall(pattern, text))) for pattern in patterns)
 
 
 def _installed_model():
@@ -87,8 +101,8 @@ def _installed_model():
 def _ollama():
     url = f"http://127.0.0.1:{_free_port()}"
     settings = {"OLLAMA_HOST": url, "OLLAMA_NO_CLOUD": "1", "OLLAMA_MODELS": str(MODELS / "ollama")}
-    with _serving([program("ollama"), "serve"], settings, url) as log:
-        yield ModelServer(url, "ollama_chat/smol", log)
+    with _serving([program("ollama"), "serve"], settings, url):
+        yield url
 
 
 @contextlib.contextmanager

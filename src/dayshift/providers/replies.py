@@ -64,12 +64,13 @@ def read_reply(reply: dict[str, Any], position: int, key: str | None) -> Complet
 def read_exception(error: Exception, wire: Wire, endpoint: Endpoint) -> Fault:
     """Judge a request whose reply never arrived whole."""
     detail = one_line(f"{type(error).__name__}: {error}", endpoint.api_key)
-    if wire.sent_at is None and not isinstance(error, TimeoutError):
-        return Fault("bad_request", f"Not sent: {detail}", billable=False)
+    sent = wire.sent_at is not None
     if isinstance(error, NEVER_CONNECTED):
         return Fault("connection", detail, billable=False)
     if isinstance(error, TimeoutError):
-        return Fault("timeout", f"No complete reply within {endpoint.timeout_s:g} s.")
+        return Fault("timeout", f"No complete reply within {endpoint.timeout_s:g} s.", billable=sent)
+    if not sent:
+        return Fault("bad_request", f"Not sent: {detail}", billable=False)
     return Fault("connection" if wire.status is None else "bad_reply", detail)
 
 

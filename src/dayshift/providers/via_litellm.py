@@ -132,7 +132,7 @@ def _settings_for(endpoint: Endpoint, route: Route) -> tuple[dict[str, Any], dic
     elif route.provider not in (*FIXED_FORMATS, "ollama_chat"):
         for name in [name for name in params if name in SERVER_PARAMETERS and not route.translates(name)]:
             extra_body.setdefault(name, params.pop(name))
-    settings = {
+    settings: dict[str, Any] = {
         "model": f"{route.provider}/{route.model}".removeprefix("/"),
         "api_key": endpoint.api_key,
         "timeout": endpoint.timeout_s,
