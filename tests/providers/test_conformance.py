@@ -156,3 +156,8 @@ class TestEachPath:
         for tools in (TOOLS, []):
             ask("ok", [USER], tools, transport=path, params={"tool_choice": "auto"})
         assert ["tool_choice" in seen.body for seen in server.requests] == [True, False]
+
+    def test_scripted_history_may_hold_content_in_parts(self, ask, server, path):
+        scripted = assistant([{"type": "text", "text": "Which order?"}])
+        ask("ok", [USER, scripted, USER], transport=path)
+        assert server.requests[0].messages[1] == scripted

@@ -65,7 +65,7 @@ def _tidy_call(call: dict[str, Any]) -> dict[str, Any]:
 
 def _repaired(message: Message) -> Message:
     calls = message.get("tool_calls")
-    blank = not (message.get("content") or "").strip()
+    blank = not _text(message.get("content")).strip()
     if not calls:
         return message | {"content": message.get("refusal") or EMPTY_REPLY} if blank else message
     repaired = message | {"tool_calls": [_repaired_call(call) for call in calls]}
