@@ -167,8 +167,8 @@ class Tariff(TokenPrices):
     def rates(self, prompt_tokens: int) -> Rates:
         for above, rates in reversed(self.steps):
             if prompt_tokens > above:
-                break
-        return rates
+                return rates
+        raise ValueError(f"a request cannot have {prompt_tokens} tokens")
 
 
 def _a_schedule(tariffs: list[Tariff]) -> list[Tariff]:
@@ -243,7 +243,7 @@ class PriceList(BaseModel):
         return self.ceiling(max_input_tokens, at).charge(max_input_tokens, max_output_tokens)
 
     def ceiling(self, max_input_tokens: int, at: datetime) -> Ceiling:
-        """Covers every tier within reach, and the next day's tariffs, since a reply may come after midnight."""
+        """Covers every tier in reach, and the next day's tariffs, as a reply may come after midnight."""
         day = _in_utc(at).date()
         key = (day, sum(max_input_tokens > above for above in self.thresholds))
         if key not in self._ceilings:

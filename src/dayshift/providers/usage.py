@@ -1,5 +1,6 @@
 """Reads a provider's usage object, in whichever format, into counts that do not overlap."""
 
+import re
 from collections import Counter
 from collections.abc import Mapping
 from decimal import Decimal, InvalidOperation
@@ -10,6 +11,8 @@ from dayshift.providers.base import Usage
 # Far above any real request, and low enough that a run's sums fit a 64-bit column.
 MAX_TOKENS = 10**10
 MAX_CHARGE_USD = 10**6
+
+_WHOLE_NUMBER = re.compile(r"[0-9]{1,15}(\.0)?")
 
 Raw = Mapping[str, Any]
 Counts = dict[str, int | None]
@@ -161,12 +164,10 @@ def _amount(value: Any) -> Decimal | None:
 
 def _count(value: Any) -> int | None:
     if type(value) is not int:
-        if isinstance(value, float) and value.is_integer():
-            value = int(value)
-        elif isinstance(value, str) and value.isdecimal() and len(value) < 20:
-            value = int(value)
-        else:
+        # Some servers write their counts as 12.0 or "12".
+        if not isinstance(value, float | str) or not _WHOLE_NUMBER.fullmatch(str(value)):
             return None
+        value = int(float(value))
     return value if 0 <= value <= MAX_TOKENS else None
 
 

@@ -1,0 +1,81 @@
+"""A forecast's assumptions and warnings, in plain words."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from decimal import Decimal
+
+from dayshift.campaigns.forecast import habits
+from dayshift.campaigns.forecast.figures import Estimate, Line
+from dayshift.campaigns.forecast.projection import COVERAGE
+from dayshift.campaigns.forecast.sampling import BORROWED_FACTOR, Sample
+from dayshift.campaigns.plan import Plan
+from dayshift.pricing.display import dollars
+
+FEW_CELLS = 30
+NAMES_SHOWN = 5
+
+Samples = Mapping[tuple[str, str], Sample]
+"""By contestant and suite."""
+
+
+def assumptions(plan: Plan, samples: Samples) -> Iterator[str]:
+    alike: dict[tuple[str, str, int], list[str]] = defaultdict(list)
+    for (model, suite), sample in samples.items():
+        alike[suite, sample.basis, len(sample.cells)].append(model)
+    for (suite, basis, count), models in alike.items():
+        subject, cells = f"{_listed(models)} on {suite}", f"{count:,} cell{'' if count == 1 else 's'}"
+        if basis == "measured":
+            caution = " So few can miss the rare, dear cell." if count < FEW_CELLS else ""
+            yield f"{subject}: measured on {cells}{' each' if len(models) > 1 else ''}.{caution}"
+        elif basis == "borrowed":
+            yield f"{subject}: the tokens of other models in {cells}, give or take {BORROWED_FACTOR} times."
+        elif basis == "rehearsed":
+            yield f"{subject}: the turns and prompts of a baseline script in {cells}."
+    bases = {sample.basis for (model, _), sample in samples.items() if plan.models[model].baseline is None}
+    if "measured" in bases:
+        yield f"A measured range should hold the cost {COVERAGE:.0%} of the time. A total adds up their ends."
+    if "rehearsed" in bases:
+        yield from habits.ASSUMPTIONS
+    sources: dict[str, list[str]] = defaultdict(list)
+    for name, model in plan.models.items():
+        if model.tariff and not model.tariff.free:
+            sources[model.tariff.source.partition(", ")[0]].append(name)
+    for source, names in sources.items():
+        yield f"Today's prices for {_listed(names)} are from {source}."
+
+
+def unknowns(plan: Plan, samples: Samples) -> Iterator[str]:
+    if unpriced := [name for name, model in plan.models.items() if model.tariff is None]:
+        yield f"No price is known for {_listed(unpriced)}. Give a `tariff` in the spec, or `tariff: free`."
+    obstacles = {
+        suite: sample.obstacle
+        for (model, suite), sample in samples.items()
+        if sample.basis == "unknown" and plan.models[model].baseline is None
+    }
+    for suite, obstacle in obstacles.items():
+        yield (
+            f"The turns, tokens and time of the suite '{suite}' are unknown, because {obstacle}. "
+            "A pilot measures them: dayshift forecast SPEC --pilot 20"
+        )
+
+
+def caps_in_reach(plan: Plan, lines: Sequence[Line]) -> Iterator[str]:
+    yield from _cap_in_reach("The campaign", plan.spec.budget_usd, lines)
+    for name, model in plan.models.items():
+        yield from _cap_in_reach(name, model.spec.budget_usd, [line for line in lines if line.model == name])
+
+
+def _cap_in_reach(who: str, cap: Decimal | None, lines: Sequence[Line]) -> Iterator[str]:
+    total = sum((line.total for line in lines), Estimate())
+    if cap is None or total.cost_usd is None or not any(line.cells_left for line in lines):
+        return
+    if total.cost_usd > cap:
+        yield f"{who} is expected to stop at its cap of {dollars(cap)} before it is done."
+    elif total.high_usd is not None and total.high_usd > cap:
+        yield f"{who} may stop at its cap of {dollars(cap)} before it is done."
+
+
+def _listed(names: Iterable[str]) -> str:
+    every = list(names)
+    more = f" and {len(every) - NAMES_SHOWN} more" if len(every) > NAMES_SHOWN else ""
+    return ", ".join(every[:NAMES_SHOWN]) + more

@@ -1,0 +1,145 @@
+"""Puts a forecast together: what is spent, plus a projection for the cells that are left."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping
+from datetime import UTC, datetime
+from decimal import Decimal
+
+import polars as pl
+
+from dayshift.analysis.dataset import Dataset
+from dayshift.analysis.power import detectable_difference
+from dayshift.campaigns.forecast import explaining
+from dayshift.campaigns.forecast.figures import Estimate, Forecast, Line, Part
+from dayshift.campaigns.forecast.projection import Stratum, Use, project
+from dayshift.campaigns.forecast.sampling import Sample, Sampler
+from dayshift.campaigns.forecast.timing import wall_time_s
+from dayshift.campaigns.plan import Plan, PlannedSuite
+from dayshift.pricing.accounting import Cost, costs
+from dayshift.pricing.tariff import ZERO, PriceList
+from dayshift.tasks.effects import CONTESTANT
+
+SIGNIFICANT_DIGITS = 6
+
+
+def forecast(plan: Plan, earlier: Dataset | None = None, own: Dataset | None = None) -> Forecast:
+    """`earlier` is any run to learn from. `own` is this campaign's run so far, whose spend counts too."""
+    sampler = Sampler(plan, [run for run in (own, earlier) if run], datetime.now(UTC))
+    left = _cells_left(plan, own)
+    samples = {
+        (model, suite): sampler.sample(plan.models[model], plan.suites[suite]) for model, suite in left
+    }
+    parts = [
+        part
+        for (model, suite), sample in samples.items()
+        for part in _parts(model, plan.suites[suite], sample, left[model, suite])
+    ]
+    lines = _lines(plan, parts, _spent(plan, own))
+    return Forecast(
+        name=plan.name,
+        cells=plan.cells_per_model * len(plan.contestants),
+        cells_left=sum(strata.total() for strata in left.values()),
+        models=[line for line in lines if line.role == CONTESTANT],
+        roles=[line for line in lines if line.role != CONTESTANT],
+        parts=parts,
+        wall_time_s=wall_time_s(plan, parts),
+        budget_usd=plan.spec.budget_usd,
+        detectable_difference={
+            name: _detectable(suite, plan.spec.observations)
+            for name, suite in plan.suites.items()
+            if suite.suite.score_unit == "fraction"
+        },
+        assumptions=list(explaining.assumptions(plan, samples)),
+        warnings=[*explaining.unknowns(plan, samples), *explaining.caps_in_reach(plan, lines)],
+    )
+
+
+def _cells_left(plan: Plan, own: Dataset | None) -> dict[tuple[str, str], Counter[Stratum]]:
+    """By contestant and suite, for those that have any."""
+    left = {}
+    for name, suite in plan.suites.items():
+        cases = Counter[Stratum]((case.category, case.scenario) for case in suite.cases)
+        assigned = Counter({stratum: count * plan.spec.observations for stratum, count in cases.items()})
+        ended = _cells_ended(plan, suite, own) if own else {}
+        for model in plan.contestants:
+            if strata := assigned - ended.get((model, plan.models[model].digest), Counter()):
+                left[model, name] = strata
+    return left
+
+
+def _cells_ended(plan: Plan, suite: PlannedSuite, own: Dataset) -> dict[tuple[str, str], Counter[Stratum]]:
+    """By model and its digest. `run` leaves an excluded cell alone, so that has ended too."""
+    cells = own.cells.filter(
+        pl.col("status").is_in(["scored", "excluded"]),
+        pl.col("observation") <= plan.spec.observations,
+        pl.col("case").is_in([case.id for case in suite.cases]),
+        pl.col("case_digest").is_in([case.digest for case in suite.cases]),
+        suite=suite.name,
+        suite_digest=suite.digest,
+    )
+    counts = cells.group_by("model", "model_digest", "category", "scenario").len()
+    ended: dict[tuple[str, str], Counter[Stratum]] = defaultdict(Counter)
+    for model, digest, category, scenario, count in counts.rows():
+        ended[model, digest][category, scenario] = count
+    return ended
+
+
+def _parts(contestant: str, suite: PlannedSuite, sample: Sample, left: Counter[Stratum]) -> Iterator[Part]:
+    seen = {role for cell in sample.cells for role, use in cell.by_role.items() if use.calls}
+    needed = {CONTESTANT, *(seen if sample.cells else suite.suite.roles())}
+    for role, model in sample.cast.items():
+        if role in needed:
+            use = project(sample.cells, role, left) if sample.cells else None
+            estimate, busy_s = _estimate(use, model.tariff), use.busy_s if use else None
+            yield Part(contestant, suite.name, role, model.name, sample.basis, left.total(), estimate, busy_s)
+
+
+def _estimate(use: Use | None, tariff: PriceList | None) -> Estimate:
+    if use is None:
+        usd = ZERO if tariff and tariff.free else None
+        return Estimate(usd, usd, usd, None, None, None)
+    counts = round(use.calls), round(use.input_tokens), round(use.output_tokens)
+    if tariff is None:
+        return Estimate(None, None, None, *counts)
+    return Estimate(_rounded(use.usd), _rounded(use.low_usd), _rounded(use.high_usd), *counts)
+
+
+def _rounded(usd: float) -> Decimal:
+    return Decimal(f"{usd:.{SIGNIFICANT_DIGITS}g}")
+
+
+def _spent(plan: Plan, own: Dataset | None) -> dict[tuple[str, ...], Cost]:
+    if own is None:
+        return {}
+    planned = {name: model.tariff for name, model in plan.models.items() if model.tariff}
+    return costs(own.calls, {**own.tariffs, **planned}, ["callee", "role"])
+
+
+def _lines(plan: Plan, parts: list[Part], spent: Mapping[tuple[str, ...], Cost]) -> list[Line]:
+    """A model that the spec has dropped keeps its line, because what it spent counts toward the cap."""
+    by_line: dict[tuple[str, ...], list[Part]] = {(name, CONTESTANT): [] for name in plan.contestants}
+    by_line |= {key: [] for key in spent}
+    for part in parts:
+        by_line.setdefault((part.callee, part.role), []).append(part)
+    lines = []
+    for (model, role), own in by_line.items():
+        cost = spent.get((model, role), Cost())
+        total = sum((part.estimate for part in own), _so_far(cost))
+        bases = list(dict.fromkeys(part.basis for part in own))
+        lines.append(
+            Line(model, role, total, cost.usd, sum(part.cells for part in own), wall_time_s(plan, own), bases)
+        )
+    return lines
+
+
+def _so_far(cost: Cost) -> Estimate:
+    """Requests without usage raise only the high end, and only where they have a bound."""
+    high = None if cost.usd is None else cost.usd + (cost.unknown_bound_usd or ZERO)
+    prompts = cost.total_tokens - cost.output_tokens
+    return Estimate(cost.usd, cost.usd, high, cost.calls, prompts, cost.output_tokens)
+
+
+def _detectable(suite: PlannedSuite, observations: int) -> float | None:
+    ranked = [case for case in suite.cases if case.category not in suite.suite.unranked_categories]
+    scenarios = len({case.scenario for case in ranked})
+    return detectable_difference(scenarios, len(ranked) * observations / scenarios) if ranked else None

@@ -1,0 +1,65 @@
+"""Takes the cells that real runs have scored as a sample, at today's prices."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+from datetime import date
+
+import polars as pl
+
+from dayshift.analysis.dataset import Dataset
+from dayshift.campaigns.forecast.projection import SampledCell, Use
+from dayshift.campaigns.plan import PlannedModel
+from dayshift.pricing.accounting import costs
+from dayshift.runs.standing import CELL_KEY
+from dayshift.tasks.effects import CONTESTANT
+
+MAX_CELLS = 1000
+"""For each model and suite. More would slow the forecast and hardly narrow it."""
+
+Cast = Mapping[str, PlannedModel]
+"""The model that plays each role."""
+
+
+class Measurements:
+    """The usable cells of one run."""
+
+    def __init__(self, run: Dataset) -> None:
+        self._baselines = list(run.baselines)
+        no_usage = pl.col("input_tokens").is_null() | pl.col("output_tokens").is_null()
+        # A reply without usage would make its cell look cheaper than it was.
+        incomplete = run.calls.filter(no_usage & pl.col("error").is_null())
+        cells = run.cells.filter(pl.col("status") == "scored").join(incomplete, on=CELL_KEY, how="anti")
+        self._cells = cells.select(*CELL_KEY, "category", "scenario", "model_digest").sort(CELL_KEY)
+        self._calls = run.calls.partition_by("suite", as_dict=True)
+
+    def of_model(self, suite: str, cast: Cast, today: date) -> list[SampledCell]:
+        """The contestant's own cells: under its label, or under another with the same settings."""
+        model = cast[CONTESTANT]
+        is_same = (pl.col("model") == model.name) | (pl.col("model_digest") == model.digest)
+        return self._sample(suite, is_same, cast, today)
+
+    def of_any_model(self, suite: str, cast: Cast, today: date) -> list[SampledCell]:
+        return self._sample(suite, ~pl.col("model").is_in(self._baselines), cast, today)
+
+    def _sample(self, suite: str, chosen: pl.Expr, cast: Cast, today: date) -> list[SampledCell]:
+        cells = self._cells.filter(pl.col("suite") == suite, chosen)
+        if cells.is_empty() or (suite,) not in self._calls:
+            return []
+        cells = cells.sample(min(MAX_CELLS, len(cells)), seed=0)
+        calls = self._calls[suite,].join(cells, on=CELL_KEY, how="semi")
+        uses = _uses(calls, cast, today)
+        rows = cells.select("category", "scenario", *CELL_KEY).rows()
+        return [SampledCell((category, scenario), uses[tuple(key)]) for category, scenario, *key in rows]
+
+
+def _uses(calls: pl.DataFrame, cast: Cast, today: date) -> dict[tuple[object, ...], dict[str, Use]]:
+    """By cell and role, each role at the tariff of the model that will play it."""
+    by = [*CELL_KEY, "role"]
+    tariffs = {role: model.tariff for role, model in cast.items() if model.tariff}
+    priced = costs(calls.with_columns(callee="role"), tariffs, by, today)
+    uses: dict[tuple[object, ...], dict[str, Use]] = defaultdict(dict)
+    for *cell, role, busy_s in calls.group_by(by).agg(pl.col("latency_s").sum()).rows():
+        cost = priced[*cell, role]
+        usd, prompts = float(cost.usd or 0), cost.total_tokens - cost.output_tokens
+        uses[tuple(cell)][role] = Use(usd, usd, usd, cost.calls, prompts, cost.output_tokens, busy_s)
+    return uses

@@ -1,0 +1,66 @@
+"""Finds the best evidence that there is for each model in each suite."""
+
+from collections.abc import Sequence
+from datetime import datetime
+from typing import NamedTuple
+
+from dayshift.analysis.dataset import Dataset
+from dayshift.campaigns.forecast.figures import Basis
+from dayshift.campaigns.forecast.habits import assumed_use
+from dayshift.campaigns.forecast.measuring import Cast, Measurements
+from dayshift.campaigns.forecast.projection import SampledCell
+from dayshift.campaigns.forecast.rehearsing import DEADLINE_S, Rehearsals, RehearsedCell, rehearse_sample
+from dayshift.campaigns.plan import Plan, PlannedModel, PlannedSuite
+from dayshift.tasks.effects import CONTESTANT
+
+BORROWED_FACTOR = 3
+"""How far either way one model's use of tokens is taken to lie from other models'."""
+
+
+class Sample(NamedTuple):
+    basis: Basis
+    cells: list[SampledCell]
+    cast: Cast
+    obstacle: str = ""
+
+
+class Sampler:
+    def __init__(self, plan: Plan, runs: Sequence[Dataset], now: datetime) -> None:
+        self._plan, self._now = plan, now
+        self._runs = [Measurements(run) for run in runs]
+        self._rehearsals: dict[tuple[str, str], Rehearsals] = {}
+
+    def sample(self, model: PlannedModel, suite: PlannedSuite) -> Sample:
+        others = {role: self._plan.models[name] for role, name in self._plan.roles.items()}
+        cast, today = {CONTESTANT: model, **others}, self._now.date()
+        if own := [cell for run in self._runs for cell in run.of_model(suite.name, cast, today)]:
+            return Sample("measured", own, cast)
+        if model.baseline is None and (
+            borrowed := [cell for run in self._runs for cell in run.of_any_model(suite.name, cast, today)]
+        ):
+            return Sample("borrowed", [_widened(cell) for cell in borrowed], cast)
+        rehearsals = self._rehearse(suite, model.baseline or "reference")
+        if not rehearsals.cells:
+            return Sample("unknown", [], cast, rehearsals.obstacle)
+        return Sample("rehearsed", [self._as_played_by(cast, cell) for cell in rehearsals.cells], cast)
+
+    def _rehearse(self, suite: PlannedSuite, script: str) -> Rehearsals:
+        if (suite.name, script) not in self._rehearsals:
+            deadline_s = min(DEADLINE_S, self._plan.spec.hang_timeout_s)
+            self._rehearsals[suite.name, script] = rehearse_sample(suite, script, deadline_s)
+        return self._rehearsals[suite.name, script]
+
+    def _as_played_by(self, cast: Cast, cell: RehearsedCell) -> SampledCell:
+        uses = {
+            role: assumed_use([turn for turn in cell.turns if turn.role == role], model, self._now)
+            for role, model in cast.items()
+        }
+        return SampledCell(cell.stratum, uses)
+
+
+def _widened(cell: SampledCell) -> SampledCell:
+    uses = {
+        role: use._replace(low_usd=use.usd / BORROWED_FACTOR, high_usd=use.usd * BORROWED_FACTOR)
+        for role, use in cell.by_role.items()
+    }
+    return SampledCell(cell.stratum, uses)

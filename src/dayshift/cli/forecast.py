@@ -1,0 +1,64 @@
+"""`dayshift forecast`: what a campaign will cost, before it is run."""
+
+import sys
+from contextlib import redirect_stdout
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from dayshift.cli.output import Exit, JsonFlag, note, print_json
+
+
+def command(
+    spec: Annotated[Path, typer.Argument(metavar="SPEC", help="The campaign file.")],
+    pilot: Annotated[
+        int | None,
+        typer.Option(
+            metavar="N",
+            min=1,
+            help="First run N cells per model. They cost money, and count toward the campaign.",
+        ),
+    ] = None,
+    out: Annotated[
+        Path | None, typer.Option(metavar="RUN", help="The campaign's run folder. By default runs/NAME.")
+    ] = None,
+    from_run: Annotated[
+        Path | None, typer.Option("--from", metavar="RUN", help="An earlier run to learn from.")
+    ] = None,
+    tariffs: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Tariffs that replace the spec's and the catalogue's.")
+    ] = None,
+    as_json: JsonFlag = False,
+) -> None:
+    """Estimate a campaign's cost, tokens and time. Sends nothing, unless you ask for a pilot."""
+    from dayshift.campaigns.forecast import forecast
+    from dayshift.campaigns.loading import load_plan
+    from dayshift.dashboards.forecast import forecast_view
+    from dayshift.dashboards.text import console
+    from dayshift.runs.run import open_run
+    from dayshift.store.folder import RunFolder
+
+    with redirect_stdout(sys.stderr):  # a suite's file may print
+        plan = load_plan(spec, out=out, tariffs=tariffs, need_keys=pilot is not None)
+        # Read before the pilot, so that a wrong path costs nothing.
+        is_another_run = from_run is not None and not (
+            plan.out.is_dir() and from_run.resolve() == plan.out.resolve()
+        )
+        earlier = open_run(from_run).dataset() if from_run and is_another_run else None
+        if pilot:
+            from dayshift.cli.running import run_on_terminal
+
+            run_on_terminal(plan, plan.out, pilot=pilot)
+        else:
+            for sentence in plan.notes:
+                note(f"note: {sentence}")
+        own = open_run(plan.out).dataset() if RunFolder(plan.out).has_plan() else None
+        result = forecast(plan, earlier, own)
+    if as_json:
+        print_json(result.as_json())
+    else:
+        console().print(forecast_view(result))
+    if pilot and own and (unscored := own.cells["status"].is_in(["excluded", "aborted"]).sum()):
+        note(f"warning: {unscored:,} of the pilot's cells were not scored. See: dayshift status {plan.out}")
+        raise typer.Exit(Exit.UNSCORED)
