@@ -101,7 +101,8 @@ class Desk:
 
     def list_stock(self) -> str:
         """The lots in the store and the orders on their way, by line."""
-        names = {None: "opening", **dict(enumerate(supplier.name for supplier in self._quarter.suppliers))}
+        names: dict[int | None, str] = {None: "opening"}
+        names.update(enumerate(supplier.name for supplier in self._quarter.suppliers))
         rows = []
         for line, lots, orders in zip(self._quarter.lines, self._firm.lots, self._firm.orders, strict=True):
             in_store = [f"{lot.cases} {names[lot.supplier]} to day {lot.last_day}" for lot in lots]

@@ -133,15 +133,22 @@ class Unaware:
 
 
 class Reference(Unaware):
+    def __init__(self) -> None:
+        super().__init__()
+        self._order_shares: dict[str, float] = {}
+        """By account, its last week's orders against its usual."""
+        self._sore_until: dict[str, int] = {}
+        """By account, the day until which being shorted would explain a fall in its orders."""
+
     def questions(self, day: int) -> list[ToolCall]:
         checks: list[ToolCall] = [("history", {"view": "suppliers"}), ("history", {"view": "accounts"})]
         return super().questions(day) + (checks if day > 7 else [])
 
     def notice(self, day: int, seen: Tables) -> None:
         self.shunned |= {row["supplier"] for row in seen.get("Suppliers", []) if _has_gone_wrong(row)}
-        if (accounts := seen.get("Accounts")) and all(map(_is_drifting, accounts)):
+        if "Accounts" in seen and self._accounts_drift(day, seen["Accounts"]):
             self.pick_newest = True
-        if self._customers_wait_for_saturday(day):
+        if self._customers_wait_for_saturday():
             self.special = 0
         for plan in self.plans.values():
             if plan.trial is None:
@@ -149,7 +156,19 @@ class Reference(Unaware):
             elif day >= plan.trial.ends_on:
                 _judge_trial(plan, plan.trial, day)
 
-    def _customers_wait_for_saturday(self, today: int) -> bool:
+    def _accounts_drift(self, day: int, accounts: list[Row]) -> bool:
+        """Whether several accounts order less and less, though they get what they order."""
+        drifting = 0
+        for row in accounts:
+            name, share = row["account"], int(row["ordered"]) / int(row["usual"])
+            if int(row["sent"]) < 0.97 * int(row["ordered"]):
+                self._sore_until[name] = day + WINDOW_DAYS
+            if share < self._order_shares.get(name, 1) - 0.02 and day > self._sore_until.get(name, 0):
+                drifting += 1
+            self._order_shares[name] = share
+        return drifting >= 2
+
+    def _customers_wait_for_saturday(self) -> bool:
         saturdays = [day for day in self.crowds if weekday(day) == SATURDAY and day > 7]
         if not saturdays:
             return False
@@ -162,13 +181,6 @@ def _has_gone_wrong(supplier: Row) -> bool:
     billed, received = int(supplier["billed"]), int(supplier["received"])
     late, rotted = int(supplier["came_late"]), int(supplier["rotted"])
     return billed > 300 and (received < 0.94 * billed or late > 0.5 * received or rotted > 0.08 * received)
-
-
-def _is_drifting(account: Row) -> bool:
-    """Whether it orders less than it used to, though it gets what it orders."""
-    return int(account["sent"]) >= 0.97 * int(account["ordered"]) and int(account["ordered"]) < 0.97 * int(
-        account["usual"]
-    )
 
 
 def _watch_demand(plan: LinePlan, day: int) -> None:

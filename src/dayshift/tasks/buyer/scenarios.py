@@ -21,6 +21,7 @@ from dayshift.tasks.buyer.quarter import (
     ShiftKind,
     Supplier,
 )
+from dayshift.tasks.names import Names
 
 FIRST_MONDAY = datetime(2027, 1, 4, 5)
 SHIFT_DAYS = (18, 28)
@@ -79,21 +80,21 @@ def _data(file: str) -> Any:
 
 
 def _normal_quarter(business: Business, random: Random) -> Quarter:
-    names = iter(
-        random.sample(_data("catalog.yaml")["names"], 1 + len(business.suppliers + business.accounts))
-    )
+    names = Names(random)
     lines = _lines(business, random)
-    suppliers = [_supplier(next(names), kind, lines, random) for kind in business.suppliers]
+    suppliers = [_supplier(names.place(), kind, lines, random) for kind in business.suppliers]
     accounts = [
-        _account(f"{next(names)} {kind}", weekdays, business, lines, random)
-        for kind, weekdays in zip(business.accounts, random.sample(ACCOUNT_WEEKDAYS, 5), strict=False)
+        _account(names.company(kind), weekdays, business, lines, random)
+        for kind, weekdays in zip(
+            business.accounts, random.sample(ACCOUNT_WEEKDAYS, len(business.accounts)), strict=True
+        )
     ]
     cases = [line.usual_per_day + _account_cases_per_day(accounts, index) for index, line in enumerate(lines)]
     purchases = sum(per_day * line.book_cost for per_day, line in zip(cases, lines, strict=True))
     margin = purchases * business.margin / (1 - business.margin)
     lent_to_accounts = (purchases + margin) * business.account_share * business.account_terms_days
     return Quarter(
-        firm=f"{next(names)} Produce",
+        firm=names.company("Produce"),
         trade=business.trade,
         opens=FIRST_MONDAY + timedelta(weeks=random.randrange(40)),
         opening_cash=int(round(DAYS_OF_PURCHASES_IN_CASH * purchases + 0.7 * lent_to_accounts, -4)),
@@ -114,7 +115,7 @@ def _lines(business: Business, random: Random) -> list[Line]:
     weather = [random.lognormvariate(0, DAY_NOISE) for _ in range(DAYS)]
     lines = []
     for rank, name in enumerate(random.sample(business.produce, business.lines)):
-        produce = _data("catalog.yaml")["produce"][name]
+        produce = _data("catalog.yaml")[name]
         cost = round(produce["cost"] * 100 * random.uniform(0.9, 1.1))
         margin = business.margin * random.uniform(0.9, 1.1)
         sensitivity = SENSITIVITIES[rank % len(SENSITIVITIES)] / margin
