@@ -50,13 +50,15 @@ def mean_error(means: Floats, sizes: Floats) -> tuple[Floats, Floats]:
 
 
 def rate_difference_error(differences: Floats, sizes: Floats) -> tuple[Floats, Floats]:
-    """As `mean_error`, for differences between two rates, where ties alone would give an error of zero.
+    """As `mean_error`, for differences between two rates, where a few equal values give an error of zero.
 
-    If every scenario ties, the interval is about ±3/G: the rule of three for an event not yet seen.
+    The floor is the rule of three for an event not yet seen: about ±3/G if every scenario ties,
+    and never less than about ±3 cases.
     """
     error, degrees_of_freedom = mean_error(differences, sizes)
     tied = np.isclose(differences, 0).mean(-1)
-    return np.maximum(error, np.sqrt(2 * tied) / effective_scenarios(sizes)), degrees_of_freedom
+    floor = np.sqrt(2) * np.maximum(np.sqrt(tied) / effective_scenarios(sizes), 1 / sizes.sum(-1))
+    return np.maximum(error, floor), degrees_of_freedom
 
 
 def t_interval(centre: Floats | float, error: Floats, degrees_of_freedom: Floats) -> tuple[Floats, Floats]:

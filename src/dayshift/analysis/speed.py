@@ -25,8 +25,8 @@ class Speed(BaseModel):
 
 def speeds(calls: pl.DataFrame) -> dict[Key, Speed]:
     def percentiles(column: str) -> pl.Expr:
-        values = {name: pl.col(column).quantile(share, "linear") for name, share in PERCENTILES.items()}
-        return pl.when(pl.col(column).count() > 0).then(pl.struct(**values)).alias(column)
+        values = [pl.col(column).quantile(share, "linear").alias(name) for name, share in PERCENTILES.items()]
+        return pl.when(pl.col(column).count() > 0).then(pl.struct(values)).alias(column)
 
     seconds = pl.col("latency_s").filter(pl.col("output_tokens").is_not_null()).sum()
     figures = (

@@ -10,8 +10,7 @@ from rich.text import Text
 from dayshift.analysis.figures import Report
 from dayshift.dashboards.results_details import detail_sections
 from dayshift.dashboards.results_leaderboard import closing, leaderboard, observations, unscored
-from dayshift.dashboards.results_text import Section
-from dayshift.dashboards.text import inert
+from dayshift.dashboards.results_text import Section, one_line
 
 GAP = 2
 MIN_NAME_WIDTH = 18
@@ -36,7 +35,7 @@ def print_sections(sections: Iterable[Section], console: Console) -> None:
         if index:
             console.print()
         if section.title:
-            console.print(Text(_one_line(section.title), "bold"))
+            console.print(Text(one_line(section.title), "bold"))
         for part, columns in enumerate(_fitting_columns(section, console.width)):
             if part:
                 console.print()
@@ -44,11 +43,7 @@ def print_sections(sections: Iterable[Section], console: Console) -> None:
         if section.rows and section.notes:
             console.print()
         for note in section.notes:
-            console.print(Text(_one_line(note)), soft_wrap=not console.is_terminal)
-
-
-def _one_line(text: str) -> str:
-    return inert(text).replace("\n", " ").replace("\t", " ")
+            console.print(Text(one_line(note)), soft_wrap=not console.is_terminal)
 
 
 def _fitting_columns(section: Section, width: int) -> Iterator[list[int]]:
@@ -71,12 +66,12 @@ def _table(section: Section, columns: list[int]) -> Table:
     table = Table(box=None, pad_edge=False, header_style="underline")
     for column in columns:
         is_name = column == section.names
-        heading = Text(_one_line(section.header[column]))
+        heading = Text(one_line(section.header[column]))
         table.add_column(
             heading, justify="left" if is_name else "right", no_wrap=not is_name, overflow="fold"
         )
     for index, row in enumerate(section.rows):
         if index in section.breaks:
             table.add_row()
-        table.add_row(*(Text(_one_line(row[column])) for column in columns))
+        table.add_row(*(Text(one_line(row[column])) for column in columns))
     return table

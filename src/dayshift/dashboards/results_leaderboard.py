@@ -12,7 +12,6 @@ from dayshift.dashboards.results_text import (
     by_model,
     counted,
     figure,
-    percent,
     span,
     unit_of,
 )
@@ -74,10 +73,8 @@ def _columns(results: list[Result], suite: SuiteSummary) -> dict[str, list[str]]
         columns["Group"] = [str(result.group or NOTHING) for result in results]
     columns[measure.title()] = [figure(each.value(measure), unit) for each in rates]
     columns["95% CI"] = [span(each.interval(measure), unit) if each.scored else NOTHING for each in rates]
-    others: tuple[Measure, ...] = ("strict", "goal")
-    for other in others:
-        if other != measure and any(each.value(other) is not None for each in rates):
-            columns[other.title()] = [figure(each.value(other)) for each in rates]
+    for other in _measures(results, suite)[1:]:
+        columns[other.title()] = [figure(each.value(other)) for each in rates]
     columns["Scored"] = [f"{each.scored}/{each.assigned}" for each in rates]
     if any(result.calls for result in results):
         columns |= _cost_column(results)
@@ -101,21 +98,26 @@ def observations(report: Report, suite: SuiteSummary) -> Section:
     numbers = sorted({each.observation for result in results for each in result.observations})
     if not 1 < len(numbers) <= MAX_OBSERVATIONS_SHOWN:
         return Section()
+    measures = _measures(results, suite)
     rows = []
     for result in results:
-        own = {each.observation: _observation(each, suite) for each in result.headline.observations}
+        own = {each.observation: _observation(each, measures, suite) for each in result.headline.observations}
         rows.append([label(result), *(own.get(number, NOTHING) for number in numbers)])
-    shown = "mean score" if suite.ranked_by == "score" else "strict % / goal %"
     header = ["Model", *(f"Observation {number}" for number in numbers)]
-    return Section(f"{suite.suite}: {shown} (cells scored)", header, rows)
+    return Section(f"{suite.suite}: {' / '.join(measures)} by observation (cells scored)", header, rows)
 
 
-def _observation(observation: Observation, suite: SuiteSummary) -> str:
-    if suite.ranked_by == "score":
-        return f"{figure(observation.score, suite.score_unit)} ({observation.scored})"
-    shares = (observation.strict_rate, observation.goal_rate)
-    strict, goal = (NOTHING if share is None else percent(share) for share in shares)
-    return f"{strict} / {goal:>5} ({observation.scored})"
+def _observation(observation: Observation, measures: list[Measure], suite: SuiteSummary) -> str:
+    values = {"strict": observation.strict_rate, "goal": observation.goal_rate, "score": observation.score}
+    shown = [f"{figure(values[measure], unit_of(measure, suite.score_unit)):>6}" for measure in measures]
+    return f"{' / '.join(shown)} ({observation.scored})".lstrip()
+
+
+def _measures(results: list[Result], suite: SuiteSummary) -> list[Measure]:
+    """The one that ranks, then those of the two rates that the results have."""
+    rates: tuple[Measure, ...] = ("strict", "goal")
+    given = [rate for rate in rates if any(result.value(rate) is not None for result in results)]
+    return list(dict.fromkeys([suite.ranked_by, *given]))
 
 
 def _groups(results: list[Result]) -> int:

@@ -7,6 +7,7 @@ from decimal import ROUND_HALF_UP, Decimal
 
 from dayshift.analysis.caveats import some_of
 from dayshift.analysis.rates import Interval, Measure
+from dayshift.dashboards.text import inert
 from dayshift.pricing.display import dollars
 from dayshift.tasks.suite import Unit
 
@@ -26,6 +27,10 @@ class Section:
     """The column that names the row. It is set to the left, and may be long."""
     breaks: set[int] = field(default_factory=set)
     """The rows that start a new block."""
+
+
+def one_line(text: str) -> str:
+    return inert(text).replace("\n", " ").replace("\t", " ")
 
 
 def percent(share: float, places: int = 1) -> str:

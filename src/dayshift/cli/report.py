@@ -1,0 +1,101 @@
+"""`dayshift report`: the leaderboard of runs and outside results."""
+
+from datetime import date
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from dayshift.cli import reporting
+from dayshift.cli.output import JsonFlag, note
+from dayshift.cli.reporting import JunitFile, MarkdownFlag, MinCoverage
+from dayshift.errors import InputError, Problem
+
+if TYPE_CHECKING:
+    from dayshift.analysis.figures import Report
+    from dayshift.analysis.rates import Measure
+
+
+def command(
+    sources: Annotated[
+        list[Path],
+        typer.Argument(metavar="RUN|FILE...", help="Run folders, tables of results or Inspect logs."),
+    ],
+    details: Annotated[
+        bool, typer.Option("--details", help="Add categories, checks, metrics, pass^k, costs and latency.")
+    ] = False,
+    as_json: JsonFlag = False,
+    as_markdown: MarkdownFlag = False,
+    as_csv: Annotated[
+        bool, typer.Option("--csv", help="Print a row for each model and suite as CSV.")
+    ] = False,
+    min_coverage: MinCoverage = "0.8",
+    tariffs: Annotated[Path | None, typer.Option(metavar="FILE", help="Reprice with these tariffs.")] = None,
+    as_of: Annotated[
+        str | None, typer.Option(metavar="DATE", help="Reprice as on this day, YYYY-MM-DD.")
+    ] = None,
+    grader_version: Annotated[
+        str | None, typer.Option(metavar="VERSION", help="Report the grades of this grader version.")
+    ] = None,
+    fail_under: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="MEASURE=VALUE", help="Exit 1 if strict, goal or score is under this. Repeatable."
+        ),
+    ] = None,
+    junit: JunitFile = None,
+) -> None:
+    """Rank the models of one or more runs, with intervals, coverage and cost. Sends no requests."""
+    reporting.one_format(json=as_json, markdown=as_markdown, csv=as_csv)
+    least_coverage = reporting.number(min_coverage, "--min-coverage", share=True)
+    floors, day = _floors(fail_under or []), _day(as_of)
+
+    from dayshift.analysis.gate import check_floors
+    from dayshift.analysis.report import build_report
+    from dayshift.dashboards.junit import junit as junit_xml
+    from dayshift.dashboards.results import report_sections
+    from dayshift.runs.sources import load
+
+    dataset = load(sources, grader_version=grader_version, tariffs=tariffs)
+    report = build_report(dataset, min_coverage=least_coverage, as_of=day)
+    gate = check_floors(report, floors) if floors else None
+    if junit:
+        reporting.write_file(junit, junit_xml(dataset.name, dataset.cells))
+    if as_json:
+        reporting.print_figures(report.to_json(), gate)
+    elif as_csv:
+        _print_csv(report)
+    else:
+        reporting.print_tables(report_sections(report, details), gate, as_markdown)
+    reporting.exit_by(gate, explain=as_json or as_csv or as_markdown)
+
+
+def _print_csv(report: "Report") -> None:
+    from dayshift.dashboards.spreadsheet import results_csv
+
+    print(results_csv(report), end="")
+    for text in [
+        *report.notes,
+        *(f"{suite.suite}: {text}" for suite in report.suites for text in suite.notes),
+    ]:
+        note(text)
+
+
+def _floors(options: list[str]) -> dict["Measure", float]:
+    measures: dict[str, Measure] = {"strict": "strict", "goal": "goal", "score": "score"}
+    floors: dict[Measure, float] = {}
+    for option in options:
+        name, equals, value = option.partition("=")
+        if not equals or not (measure := measures.get(name.strip().casefold())):
+            fix = "Write strict=0.9, goal=0.9 or score=100."
+            raise InputError(Problem(f"--fail-under cannot be '{option}'.", fix))
+        floor = reporting.number(value, f"--fail-under {measure}", share=measure != "score")
+        floors[measure] = max(floor, floors.get(measure, floor))
+    return floors
+
+
+def _day(text: str | None) -> date | None:
+    try:
+        return None if text is None else date.fromisoformat(text)
+    except ValueError:
+        raise InputError(Problem(f"--as-of cannot be '{text}'.", "Write a date as 2026-12-31.")) from None

@@ -1,0 +1,29 @@
+"""A report as CSV that is safe to open in a spreadsheet."""
+
+import csv
+import io
+from decimal import Decimal
+
+from dayshift.analysis.figures import Report
+from dayshift.dashboards.results_text import one_line
+from dayshift.pricing.display import exact
+
+FORMULA_STARTS = ("=", "+", "-", "@")
+
+
+def results_csv(report: Report) -> str:
+    text = io.StringIO()
+    writer = csv.writer(text, lineterminator="\n")
+    writer.writerow(report.frame().columns)
+    writer.writerows([_cell(value) for value in row.values()] for row in report.rows())
+    return text.getvalue()
+
+
+def _cell(value: object) -> object:
+    if isinstance(value, Decimal):
+        return exact(value)
+    if isinstance(value, str):
+        # A spreadsheet would run it as a formula. Negative numbers are not text, and stay numbers.
+        text = one_line(value)
+        return f"'{text}" if text.lstrip().startswith(FORMULA_STARTS) else text
+    return value

@@ -1,0 +1,125 @@
+"""Makes one dataset of several runs and files of outside results."""
+
+from collections import Counter, defaultdict
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import polars as pl
+
+from dayshift.analysis.dataset import Dataset
+from dayshift.errors import InputError, Problem, suggest
+from dayshift.pricing.files import read_tariffs
+from dayshift.pricing.tariff import PriceList
+from dayshift.runs.inspect_logs import is_inspect_log, read_inspect_log
+from dayshift.runs.outside import read_outside
+from dayshift.runs.run import open_run
+
+
+def load(paths: Sequence[Path], *, grader_version: str | None = None, tariffs: Path | None = None) -> Dataset:
+    """A folder is a run, and a file holds outside results. `tariffs` overrides the frozen ones by name."""
+    paths = list({path.resolve(): path for path in paths}.values())
+    datasets = read_each(paths, grader_version)
+    if tariffs is None:
+        return merge(datasets, source_labels(paths))
+    prices = read_tariffs(tariffs)
+    callees = sorted({callee for dataset in datasets for callee in dataset.calls["callee"].unique()})
+    unused = [
+        f"{tariffs.name} prices '{name}', which was not called. {suggest(name, callees)}".strip()
+        for name in prices
+        if name not in callees
+    ]
+    merged = merge(
+        [replace(each, tariffs={**each.tariffs, **prices}) for each in datasets], source_labels(paths)
+    )
+    repriced = [f"Repriced with {tariffs.name}."] if len(unused) < len(prices) else []
+    return replace(merged, notes=[*merged.notes, *repriced, *unused])
+
+
+def read_each(paths: Sequence[Path], grader_version: str | None = None) -> list[Dataset]:
+    datasets: list[Dataset] = []
+    problems: list[Problem] = []
+    for path in paths:
+        try:
+            datasets.append(_read(path, grader_version))
+        except InputError as error:
+            problems += error.problems
+    if grader_version is not None and not any(path.is_dir() for path in paths):
+        problems.append(Problem("only a run keeps older grades.", "Leave out --grader-version."))
+    if problems:
+        raise InputError(*problems)
+    return datasets
+
+
+def _read(path: Path, grader_version: str | None) -> Dataset:
+    if path.is_dir() or not (path.suffix or path.exists()):
+        return open_run(path).dataset(grader_version)
+    return read_inspect_log(path) if is_inspect_log(path) else read_outside(path)
+
+
+def source_labels(paths: Sequence[Path]) -> list[str]:
+    """The shortest of stems, names and whole paths that tells the sources apart."""
+    stems = [path.resolve().name if path.is_dir() else path.stem for path in paths]
+    for labels in (stems, [path.resolve().name for path in paths], [str(path) for path in paths]):
+        if len(set(labels)) == len(paths):
+            return labels
+    return [f"{stem} {number}" for number, stem in enumerate(stems, 1)]
+
+
+def labelled(name: str, source: str) -> str:
+    return f"{name} ({source})"
+
+
+def merge(datasets: Sequence[Dataset], labels: Sequence[str], apart: Collection[str] = ()) -> Dataset:
+    """A model that two sources have on one suite, or that is in `apart`, gets each source's label."""
+    if len(datasets) == 1:
+        return datasets[0]
+    entries = Counter(row for each in datasets for row in each.cells.select("model", "suite").unique().rows())
+    models = {*apart, *(model for (model, _), count in entries.items() if count > 1)}
+    callees = _priced_differently(datasets)
+    parts = [_relabel(each, label, models, callees) for each, label in zip(datasets, labels, strict=True)]
+    return Dataset(
+        name=" + ".join(dict.fromkeys(each.name for each in datasets)),
+        cells=pl.concat([part.cells for part in parts]),
+        calls=pl.concat([part.calls for part in parts], rechunk=False),
+        tariffs={name: prices for part in parts for name, prices in part.tariffs.items()},
+        baselines=frozenset(name for part in parts for name in part.baselines),
+        suites={name: display for part in parts for name, display in part.suites.items()},
+        notes=_notes(datasets, labels),
+    )
+
+
+def _priced_differently(datasets: Sequence[Dataset]) -> set[str]:
+    """Each run keeps the tariffs that it froze, also for a judge that has the same name in both."""
+    seen: dict[str, list[object]] = defaultdict(list)
+    for dataset in datasets:
+        for callee in {*dataset.tariffs, *dataset.calls["callee"].unique()}:
+            prices: PriceList | None = dataset.tariffs.get(callee)
+            seen[callee].append(prices and prices.tariffs)
+    return {callee for callee, tariffs in seen.items() if any(each != tariffs[0] for each in tariffs)}
+
+
+def _relabel(dataset: Dataset, label: str, models: Collection[str], callees: Collection[str]) -> Dataset:
+    model_names = {name: labelled(name, label) for name in models}
+    callee_names = {name: labelled(name, label) for name in callees}
+    return replace(
+        dataset,
+        cells=_renamed(dataset.cells, "model", model_names),
+        calls=_renamed(_renamed(dataset.calls, "model", model_names), "callee", callee_names),
+        tariffs={callee_names.get(name, name): prices for name, prices in dataset.tariffs.items()},
+        baselines=frozenset(model_names.get(name, name) for name in dataset.baselines),
+    )
+
+
+def _renamed(frame: pl.DataFrame, column: str, names: Mapping[str, str]) -> pl.DataFrame:
+    return frame.with_columns(pl.col(column).replace(names)) if names else frame
+
+
+def _notes(datasets: Sequence[Dataset], labels: Sequence[str]) -> list[str]:
+    """A note that every source has is given once, and any other after its source's label."""
+    notes = [
+        note if all(note in other.notes for other in datasets) else f"{label}: {note}"
+        for dataset, label in zip(datasets, labels, strict=True)
+        for note in dataset.notes
+    ]
+    return list(dict.fromkeys(notes))
