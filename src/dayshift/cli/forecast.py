@@ -48,8 +48,10 @@ def command(
         earlier = open_run(from_run).dataset() if from_run and is_another_run else None
         if pilot:
             from dayshift.cli.running import run_on_terminal
+            from dayshift.orchestrator.campaign import Options
 
-            run_on_terminal(plan, plan.out, pilot=pilot)
+            if run_on_terminal(plan, Options(pilot=pilot), ask=False).invocation.interrupted:
+                raise typer.Exit(Exit.INTERRUPTED)
         else:
             for sentence in plan.notes:
                 note(f"note: {sentence}")

@@ -36,7 +36,9 @@ _PRICES_THAT_A_TARIFF_CANNOT_HOLD = {"output_reasoning_mtok", "output_citation_m
 
 _ROUTE = re.compile(r"^(converse|invoke|responses)/")
 # What may follow a known name and still be that model: a date, a revision, `latest`.
-_SNAPSHOT = re.compile(r"(\d{2,8})?([-@:](latest|preview|exp|\d{2,8}|v1(:\d)?|\d\d-\d\d))*")
+# Some known names stop in the middle of such a number, as claude-sonnet-4-2025 does.
+_REST_OF_NUMBER = r"((?<=20\d\d)\d{4}|(?<=-0)\d\d)?"
+_SNAPSHOT = re.compile(_REST_OF_NUMBER + r"([-@:](latest|preview|exp|\d{2,8}|v1(:\d)?|\d\d-\d\d))*")
 
 
 def look_up(model: str, base_url: str | None, service_tier: str | None = None) -> PriceList | None:

@@ -32,8 +32,9 @@ def _number(value: Any) -> Any:
 
 
 def _day(value: Any) -> Any:
-    if isinstance(value, int | float) or (isinstance(value, str) and value.isdecimal()):
-        raise ValueError(f"{value} is not a date. Write it like 2026-09-01.")
+    # Pydantic would read a bare number as seconds since 1970.
+    if value is not None and not re.match(r"\d{4}-\d\d-\d\d", str(value)):
+        raise ValueError(f"'{value!s:.60}' is not a date as year-month-day. Write it like 2026-09-01.")
     return value
 
 

@@ -28,7 +28,7 @@ def assumptions(plan: Plan, samples: Samples) -> Iterator[str]:
             caution = " So few can miss the rare, dear cell." if count < FEW_CELLS else ""
             yield f"{subject}: measured on {cells}{' each' if len(models) > 1 else ''}.{caution}"
         elif basis == "borrowed":
-            yield f"{subject}: the tokens of other models in {cells}, give or take {BORROWED_FACTOR} times."
+            yield f"{subject}: the tokens of other models in {cells}, to a factor of {BORROWED_FACTOR}."
         elif basis == "rehearsed":
             yield f"{subject}: the turns and prompts of a baseline script in {cells}."
     bases = {sample.basis for (model, _), sample in samples.items() if plan.models[model].baseline is None}
@@ -36,6 +36,10 @@ def assumptions(plan: Plan, samples: Samples) -> Iterator[str]:
         yield f"A measured range should hold the cost {COVERAGE:.0%} of the time. A total adds up their ends."
     if "rehearsed" in bases:
         yield from habits.ASSUMPTIONS
+    yield from _price_sources(plan)
+
+
+def _price_sources(plan: Plan) -> Iterator[str]:
     sources: dict[str, list[str]] = defaultdict(list)
     for name, model in plan.models.items():
         if model.tariff and not model.tariff.free:

@@ -19,8 +19,8 @@ from dayshift.tasks.freezing import thaw_case
 from dayshift.tasks.rehearsal import Rehearsal, rehearse
 
 MAX_CASES = 24
-MAX_CALLS = 1500
-ENOUGH_S = 2
+MAX_CALLS = 400
+ENOUGH_S = 4
 """No further case is started after this long."""
 DEADLINE_S = 15
 
@@ -70,8 +70,11 @@ def rehearse_sample(suite: PlannedSuite, script: str, deadline_s: float = DEADLI
 
 def _send_cells(suite: PlannedSuite, script: str, sending: Connection) -> None:
     with Path(os.devnull).open("w") as nowhere, redirect_stdout(nowhere), redirect_stderr(nowhere):
-        for message in _play(suite, script):
-            sending.send(message)
+        try:
+            for message in _play(suite, script):
+                sending.send(message)
+        except Exception as error:  # from `baselines` or `controls`; an episode catches its own
+            sending.send(f"its baselines raised {error!r:.200}")
     sending.close()
 
 

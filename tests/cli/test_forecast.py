@@ -1,0 +1,78 @@
+import json
+from decimal import Decimal
+
+import pytest
+
+from dayshift.campaigns.forecast import forecast
+from dayshift.campaigns.loading import load_plan
+from dayshift.dashboards.forecast import forecast_summary
+from tests.support import errands, refunds
+from tests.support.command import dayshift, dayshift_here
+from tests.support.standin import StandIn
+
+
+@pytest.fixture
+def server():
+    with StandIn() as standin:
+        yield standin
+
+
+@pytest.fixture
+def write_spec(tmp_path, server, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+    def write(suite=errands, **settings):
+        model = {"model": "openai/small", "base_url": server.url, "tariff": {"input": 1, "output": 2}}
+        path = tmp_path / "trial.json"
+        path.write_text(json.dumps({"models": [model | settings], "suites": [suite.__file__]}))
+        return path
+
+    return write
+
+
+def test_a_forecast_sends_nothing_writes_nothing_and_needs_no_key(write_spec, server, tmp_path):
+    spec = write_spec(api_key_env="ABSENT_KEY")
+    result = dayshift_here("forecast", spec, "--json")
+    low, cost, high = (Decimal(result.json["total"][key]) for key in ("low_usd", "cost_usd", "high_usd"))
+    assert 0 < low < cost < high
+    assert (result.code, server.requests, list(tmp_path.iterdir())) == (0, [], [spec])
+
+
+def test_a_tariffs_file_replaces_the_specs(write_spec, tmp_path):
+    (tmp_path / "prices.yaml").write_text("openai/small: {input: 0, output: 0, per_request: 0.5}")
+    result = dayshift_here("forecast", write_spec(), "--tariffs", "prices.yaml")
+    assert "about $40.00" in result.out
+    assert "from prices.yaml" in result.out
+
+
+def test_a_suite_without_a_baseline_is_no_error(write_spec):
+    result = dayshift_here("forecast", write_spec(refunds))
+    assert result.code == 0
+    assert "cost unknown" in result.out and "--pilot" in result.out
+
+
+def test_a_models_name_stays_text(write_spec):
+    spec = write_spec(name="[red]a\x1b[2J", tariff=None)
+    for shown in (dayshift_here("forecast", spec).out, forecast_summary(forecast(load_plan(spec)))):
+        assert "[red]a\\x1b[2J" in shown
+        assert "\x1b" not in shown
+
+
+def test_a_wrong_run_to_learn_from_is_refused_before_the_pilot(write_spec, server):
+    result = dayshift_here("forecast", write_spec(), "--pilot", 2, "--from", "nowhere")
+    assert (result.code, server.requests) == (2, [])
+    assert "nowhere" in result.err
+
+
+def test_a_pilot_counts_toward_its_campaign_and_teaches_a_later_one(write_spec, server):
+    spec = write_spec()
+    piloted = dayshift("forecast", spec, "--pilot", 4, "--out", "pilot", "--json")
+    assert piloted.code == 0, piloted.err
+    bill = sum(seen.usage["prompt_tokens"] + 2 * seen.usage["completion_tokens"] for seen in server.requests)
+    total = piloted.json["total"]
+    assert (len(server.requests), total["cells_left"]) == (8, 36)
+    assert Decimal(total["spent_usd"]) == Decimal(bill) / 10**6
+    assert float(total["cost_usd"]) == pytest.approx(10 * bill / 10**6, rel=1e-4)
+
+    later = dayshift_here("forecast", spec, "--from", "pilot", "--json").json
+    assert (later["total"]["spent_usd"], later["models"][0]["basis"]) == ("0", ["measured"])
