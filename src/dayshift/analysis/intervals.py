@@ -21,6 +21,10 @@ def effective_scenarios(sizes: Floats) -> Floats:
     return np.asarray(sizes.sum(-1) ** 2 / (sizes**2).sum(-1))
 
 
+def _degrees_of_freedom(sizes: Floats) -> Floats:
+    return np.maximum(effective_scenarios(sizes) - 1, 1)
+
+
 def rate_interval(rate: Floats | float, means: Floats, sizes: Floats) -> tuple[Floats, Floats]:
     """Wilson's interval around `rate`, at the sample size that the spread of the scenario means supports."""
     scenarios = means.shape[-1]
@@ -30,7 +34,7 @@ def rate_interval(rate: Floats | float, means: Floats, sizes: Floats) -> tuple[F
     spread = padded_variance / (padded_mean * (1 - padded_mean))
     sample = np.minimum(effective_scenarios(sizes) / spread, sizes.sum(-1))
 
-    pull = t_quantile(scenarios - 1) ** 2 / sample
+    pull = t_quantile(_degrees_of_freedom(sizes)) ** 2 / sample
     centre = (rate + pull / 2) / (1 + pull)
     half = np.sqrt(pull * rate * (1 - rate) + pull**2 / 4) / (1 + pull)
     # Rounding must not leave a rate of 0 or 1 outside its own interval.
@@ -46,7 +50,7 @@ def mean_error(means: Floats, sizes: Floats) -> tuple[Floats, Floats]:
     weights = sizes / sizes.sum(-1, keepdims=True)
     residuals = means - (weights * means).sum(-1, keepdims=True)
     error = np.sqrt(((weights * residuals) ** 2 / (1 - weights)).sum(-1))
-    return error, np.maximum(effective_scenarios(sizes) - 1, 1)
+    return error, _degrees_of_freedom(sizes)
 
 
 def rate_difference_error(differences: Floats, sizes: Floats) -> tuple[Floats, Floats]:

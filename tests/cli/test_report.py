@@ -1,0 +1,107 @@
+import re
+import subprocess
+
+import pytest
+
+from tests.support.command import dayshift_here
+from tests.support.outside import ROOT, program
+
+
+@pytest.fixture(autouse=True)
+def files(tmp_path, monkeypatch):
+    """`agent` passes 19 of 20 cases before, and 5 after. In broken.csv half of its cells are errors."""
+    monkeypatch.chdir(tmp_path)
+    passes = {"before": [1] * 19 + [0], "after": [1] * 5 + [0] * 15, "broken": [1] * 10 + [""] * 10}
+    rows = {
+        name: [f"c{index},1,{strict}" for index, strict in enumerate(own)] for name, own in passes.items()
+    }
+    header = "model,case,observation,strict\n"
+    for name, own in rows.items():
+        (tmp_path / f"{name}.csv").write_text(header + "".join(f"agent,{row}\n" for row in own))
+    (tmp_path / "all.csv").write_text(
+        header + "".join(f"{name},{row}\n" for name in rows for row in rows[name])
+    )
+
+
+def run(line):
+    return dayshift_here(*line.split())
+
+
+def test_several_files_make_one_leaderboard():
+    results = run("report after.csv before.csv before.csv --json").json["results"]
+    assert [(each["model"], each["strict_rate"]) for each in results] == [
+        ("agent (before)", 0.95),
+        ("agent (after)", 0.25),
+    ]
+
+
+def test_min_coverage_decides_who_is_ranked():
+    assert run("report all.csv --json").json["results"][0]["model"] == "before"
+    assert run("report all.csv --json --min-coverage 0").json["results"][0]["model"] == "broken"
+
+
+def test_compare_takes_two_models_or_two_sources():
+    for line in ("compare all.csv before after --json", "compare before.csv after.csv agent --json"):
+        [suite] = run(line).json["comparisons"]
+        assert (suite["difference"], suite["p_value"]) == pytest.approx((0.7, 2**-13))
+    assert "A is better" in run("compare all.csv before after").out
+    assert "B is better" in run("compare all.csv after before --markdown --suite results").out
+
+
+@pytest.mark.parametrize(
+    ("line", "code"),
+    [
+        ("report broken.csv --details", 0),
+        ("report before.csv --fail-under strict=95%", 0),
+        ("report after.csv --fail-under strict=0.9 --csv", 1),
+        ("report broken.csv --fail-under strict=0.9 --json", 3),
+        ("report before.csv --fail-under strict=0.9 --fail-under goal=0.9", 3),
+        ("compare before.csv before.csv agent --fail-on-regression 0", 0),
+        ("compare before.csv after.csv agent --fail-on-regression 0.05 --markdown", 1),
+        ("compare before.csv broken.csv agent --fail-on-regression 0.05", 3),
+    ],
+)
+def test_the_gate_sets_the_exit_code_and_junit_is_written_either_way(line, code, tmp_path):
+    assert run(f"{line} --junit out/cases.xml").code == code
+    assert (tmp_path / "out" / "cases.xml").read_text().count("<testcase") == 20
+
+
+@pytest.mark.parametrize(
+    ("line", "said"),
+    [
+        ("report all.csv --json --csv", "Choose one"),
+        ("report all.csv --min-coverage 80", "a share from 0 to 1"),
+        ("report all.csv --fail-under 0.9", "Write strict=0.9"),
+        ("report all.csv --fail-under score=nan", "needs a number"),
+        ("report all.csv --as-of 1/2/2026", "2026-12-31"),
+        ("report all.csv --grader-version 1", "only a run"),
+        ("report all.csv --junit all.csv/cases.xml", "cannot be written"),
+        ("compare all.csv befor after", "Did you mean 'before'?"),
+        ("compare all.csv before before", "both sides"),
+        ("compare before.csv all.csv agent", "all.csv: has no model 'agent'"),
+        ("compare all.csv before after --suite result", "Did you mean 'results'?"),
+        ("compare all.csv before after --fail-on-regression 5", "0.05 or 5%"),
+    ],
+)
+def test_bad_input_exits_2_with_its_fix(line, said):
+    result = run(line)
+    assert (result.code, result.out) == (2, "")
+    assert said in result.err
+
+
+def test_a_tariff_for_nobody_is_pointed_out_and_prices_nothing(tmp_path):
+    (tmp_path / "prices.yaml").write_text("agent: {input: 1, output: 2}")
+    report = run("report before.csv --tariffs prices.yaml --json").json
+    assert report["notes"] == ["prices.yaml prices 'agent', which was not called."]
+    assert report["results"][0]["cost_usd"] is None
+
+
+@pytest.mark.real_server
+def test_actionlint_accepts_the_job_in_the_docs_and_refuses_a_broken_one():
+    def lint(text):
+        return subprocess.run([program("actionlint"), "-"], input=text, text=True, capture_output=True)
+
+    [workflow] = re.findall(r"```yaml\n(.*?)```", (ROOT / "docs" / "ci.md").read_text(), re.DOTALL)
+    assert lint(workflow).stdout == ""
+    assert lint(workflow).returncode == 0
+    assert lint(workflow.replace("runs-on", "run-on")).returncode == 1
