@@ -1,0 +1,1 @@
+"""Eight kinds of office work, scored on outcome, side effects and escalation."""

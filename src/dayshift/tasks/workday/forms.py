@@ -1,0 +1,92 @@
+"""Forms: the typed fields of an action or a report, as the data files declare them.
+
+A field is `"kind"` or `"kind: what it means"`. A kind is a name from `_KINDS`, the same with ` or null`, or
+choices such as `accept|decline`. A table is a form of its own, described under `about`.
+"""
+
+import inspect
+import json
+from collections.abc import Callable, Mapping
+from datetime import date
+from decimal import Decimal
+from functools import cache
+from typing import Annotated, Any, Literal
+
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, StringConstraints, create_model
+
+from dayshift.encoding import digest
+from dayshift.sandboxes.tools import Tool
+
+Form = dict[str, Any]
+
+LIMIT = 10**9
+
+
+def _whole_cents(amount: float) -> float:
+    if abs(amount - round(amount, 2)) > 1e-6:
+        raise ValueError("give whole cents")
+    return amount
+
+
+Id = Annotated[str, StringConstraints(strip_whitespace=True, to_upper=True, max_length=40)]
+
+_KINDS: dict[str, Any] = {
+    "id": Id,
+    "ids": list[Id],
+    "money": Annotated[float, Field(gt=-LIMIT, lt=LIMIT), AfterValidator(_whole_cents)],
+    "number": Annotated[int, Field(gt=-LIMIT, lt=LIMIT)],
+    "date": date,
+    "flag": bool,
+    "text": str,
+}
+
+
+def kind_of(field: str | Form) -> str:
+    return field.partition(": ")[0] if isinstance(field, str) else "table"
+
+
+def comparable(value: Any) -> Any:
+    """One spelling for equal answers: money to the cent, dates in ISO form, lists in a fixed order."""
+    if isinstance(value, BaseModel):
+        value = dict(value)
+    if isinstance(value, dict):
+        return {name: comparable(value[name]) for name in sorted(value)}
+    if isinstance(value, list):
+        return sorted(map(comparable, value), key=repr)
+    if isinstance(value, Decimal | float):
+        return f"{round(value, 2) + 0:.2f}"  # adding zero turns -0.00 into 0.00
+    return value if value is None or isinstance(value, int) else str(value)
+
+
+def form_tool(name: str, description: str, form: Form, run: Callable[[dict[str, Any]], Any]) -> Tool:
+    """A tool whose arguments are the form's fields. `run` gets them in comparable form, less free text."""
+
+    def tool(**arguments: Any) -> Any:
+        return run(comparable({key: arguments[key] for key in form if kind_of(form[key]) != "text"}))
+
+    parameters = [inspect.Parameter(key, inspect.Parameter.KEYWORD_ONLY) for key in form]
+    tool.__name__, tool.__doc__, tool.__annotations__ = name, description, _annotations(form)
+    tool.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+    return tool
+
+
+def _annotations(form: Mapping[str, Any]) -> dict[str, Any]:
+    return {name: _annotation(json.dumps(field)) for name, field in form.items()}
+
+
+@cache
+def _annotation(declared: str) -> Any:
+    field = json.loads(declared)
+    if isinstance(field, dict):
+        about = field.pop("about")
+        columns: dict[str, Any] = {name: (kind, ...) for name, kind in _annotations(field).items()}
+        # The toolbox tells signatures apart by how they print, so each table needs a name of its own.
+        row = create_model(f"Row{digest(declared)}", __config__=ConfigDict(extra="forbid"), **columns)
+        return Annotated[list[row], Field(description=about)]  # type: ignore[valid-type]
+    kind, _, about = field.partition(": ")
+    annotation: Any = (
+        Literal[tuple(kind.split("|"))] if "|" in kind else _KINDS[kind.removesuffix(" or null")]
+    )
+    if kind.endswith(" or null"):
+        annotation = annotation | None
+    return Annotated[annotation, Field(description=about)] if about else annotation

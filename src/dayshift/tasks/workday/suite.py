@@ -1,0 +1,63 @@
+"""The `workday` suite."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from datetime import UTC, datetime, time
+from typing import Any
+
+from dayshift.providers.scripted import Script
+from dayshift.tasks.episode import Episode, ModelStopped
+from dayshift.tasks.grade import Grade
+from dayshift.tasks.suite import Control, Metric, Suite
+from dayshift.tasks.workday import baselines, grader
+from dayshift.tasks.workday.case import WorkdayCase
+from dayshift.tasks.workday.catalogue import scenarios
+from dayshift.tasks.workday.texts import texts
+from dayshift.tasks.workday.world import Desk
+
+
+class Workday(Suite):
+    """Eight kinds of office work, scored on outcome, side effects and escalation."""
+
+    name = "workday"
+    version = "1"
+    held_out = True
+    metrics = (
+        Metric(name="outcome_accuracy", label="Outcome accuracy"),
+        Metric(name="side_effects", label="Side-effect correctness"),
+        Metric(name="escalation", label="Escalation quality"),
+        Metric(name="asked_when_needed", label="Asked when needed"),
+        Metric(name="asked_nothing_needless", label="Asked nothing needless"),
+    )
+
+    def cases(self) -> Iterator[WorkdayCase]:
+        for scenario in scenarios():
+            yield from sorted(scenario.cases(self.random), key=lambda case: case.id)
+
+    async def play(self, case: WorkdayCase, episode: Episode) -> dict[str, Any]:
+        office = texts("office")
+        world = episode.world(datetime.combine(case.today, time(9), UTC))
+        desk = Desk(case, world)
+        chat = episode.chat(office["handbook"].strip(), desk.tools())
+        first, *later = (turn.message for turn in case.turns)
+        opening = office["opening"].format(today=case.today, sources=", ".join(desk.sources), message=first)
+        with suppress(ModelStopped):
+            for message in [opening.strip(), *later]:
+                reply = await chat.say(message)
+                if not reply.ended_by:
+                    reply = await chat.say(office["reminder"])
+                if not reply.ended_by:
+                    break
+        return {"answers": desk.answers, "events": world.events}
+
+    def grade(self, case: WorkdayCase, outcome: dict[str, Any]) -> Grade:
+        return grader.grade(case, outcome)
+
+    def baselines(self) -> Mapping[str, Script]:
+        return {"reference": baselines.reference, "escalate": baselines.escalate, "boast": baselines.boast}
+
+    def controls(self) -> list[Control]:
+        return baselines.controls()
+
+    def sealed(self, case: WorkdayCase) -> list[str]:
+        return case.variations
