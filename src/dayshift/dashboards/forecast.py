@@ -48,7 +48,7 @@ def _headline(forecast: Forecast) -> str:
     else:
         cost = f"about {dollars(total.cost_usd)} ({dollar_range(total.low_usd, total.high_usd)})"
     facts = [cells, cost]
-    if forecast.spent_usd:
+    if forecast.spent_usd and forecast.cells_left:
         facts.append(f"{dollars(forecast.spent_usd)} spent so far")
     if forecast.budget_usd is not None:
         facts.append(f"capped at {dollars(forecast.budget_usd)}")
