@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 
 from dayshift import __version__
 from dayshift.campaigns.spec import ModelSpec, Spec
-from dayshift.encoding import digest
 from dayshift.pricing.tariff import PriceList
 from dayshift.providers.base import Endpoint
+from dayshift.store.folder import source_digest_of
 from dayshift.store.plan import Assignment, FrozenModel, FrozenPlan, FrozenSuite, SuiteDisplay
 from dayshift.tasks.freezing import FrozenCase
 from dayshift.tasks.loading import SuiteCode
@@ -75,8 +75,7 @@ class PlannedSuite:
             name=self.name,
             code=self.code.name,
             path=self.code.path,
-            sources=list(self.code.files),
-            source_digest=digest(list(self.code.files.values())) if self.code.files else None,
+            source_digest=source_digest_of(self.code),
             version=str(suite.version),
             options=self.options,
             digest=self.digest,

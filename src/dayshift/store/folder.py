@@ -24,6 +24,7 @@ class Damage(InputError):
 
     def __init__(self, file: Path, message: str, line: int | None = None) -> None:
         super().__init__(Problem(message, "Restore the file from a copy of the run.", str(file), line))
+        self.args = (file, message, line)  # so that it survives pickling
 
 
 @dataclass(frozen=True)
@@ -45,8 +46,8 @@ class RunFolder:
     def cases_file(self, suite: str) -> Path:
         return self.path / "cases" / f"{_file_name(suite)}.jsonl"
 
-    def code_file(self, suite: str) -> Path:
-        return self.path / "suites" / f"{_file_name(suite)}.json"
+    def code_file(self, source_digest: str) -> Path:
+        return self.path / "suites" / f"{_file_name(source_digest)}.json"
 
     def has_plan(self) -> bool:
         return self.plan_file.is_file()
@@ -105,19 +106,34 @@ class RunFolder:
         )
         write_if_changed(self.cases_file(suite), b"".join(orjson.dumps(row) + b"\n" for row in rows))
 
-    def read_code(self, suite: FrozenSuite) -> SuiteCode:
-        """The suite's code as text. Nothing here runs it."""
+    def read_code(self, suite: FrozenSuite, source_digest: str | None = None) -> SuiteCode:
+        """The suite's code as text, by default its latest. Nothing here runs it."""
         if suite.path is None:
             return SuiteCode(suite.code)
+        path = self.code_file(source_digest or suite.source_digest or "")
         try:
-            return SuiteCode(suite.code, suite.path, orjson.loads(self.code_file(suite.name).read_bytes()))
-        except (OSError, ValueError):
-            raise Damage(self.code_file(suite.name), "the suite's source cannot be read.") from None
+            files = orjson.loads(path.read_bytes())
+            code = SuiteCode(suite.code, str(Path(suite.path).with_name(next(iter(files)))), files)
+        except (OSError, ValueError, StopIteration, TypeError):
+            raise Damage(path, "the suite's source cannot be read.") from None
+        if source_digest_of(code) != path.stem:
+            raise Damage(path, "the suite's source has been changed.")
+        return code
 
-    def write_code(self, suite: str, code: SuiteCode) -> None:
+    def write_code(self, code: SuiteCode) -> None:
         # As JSON, so that no tool which walks the folder takes it for a module and imports it.
-        if code.files:
-            write_if_changed(self.code_file(suite), orjson.dumps(code.files, option=orjson.OPT_INDENT_2))
+        if name := source_digest_of(code):
+            write_if_changed(self.code_file(name), orjson.dumps(code.files, option=orjson.OPT_INDENT_2))
+
+    def input_files(self, plan: FrozenPlan) -> list[Path]:
+        return [self.plan_file, self.tariffs_file, *map(self.cases_file, plan.suites)]
+
+    def name_of(self, file: Path) -> str:
+        return file.relative_to(self.path).as_posix()
+
+
+def source_digest_of(code: SuiteCode) -> str | None:
+    return digest(list(code.files.values())) if code.files else None
 
 
 def _file_name(suite: str) -> str:

@@ -25,9 +25,8 @@ class FrozenSuite(BaseModel):
     """A built-in or installed suite's name, or the name of the class in a user's file."""
     path: str | None = None
     """Where a user's file was."""
-    sources: list[str] = Field(default_factory=list)
-    """The user's files, of which the run keeps copies."""
     source_digest: str | None = None
+    """Names the run's copy of a user's file."""
     version: str
     options: dict[str, Any]
     digest: str

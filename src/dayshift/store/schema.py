@@ -57,6 +57,7 @@ CALLS = pa.schema(
         ("error", pa.string()),  # a kind of fault, "lost" or "context_overflow"
         ("stop", pa.string()),
         ("empty", pa.bool_()),  # a reply with neither text nor tool calls
+        ("truncated", pa.bool_()),  # too few input tokens were reported for the prompt that was sent
         ("input_tokens", pa.int64()),
         ("cached_input_tokens", pa.int64()),
         ("cache_write_tokens", pa.int64()),

@@ -1,0 +1,13 @@
+"""Arguments that several commands take."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+RunArgument = Annotated[Path, typer.Argument(metavar="RUN", help="A run folder.")]
+Address = Annotated[
+    str | None, typer.Option(metavar="RAY", help="Join this Ray cluster: HOST:PORT, or auto.")
+]
+Budget = Annotated[str | None, typer.Option(metavar="USD", help="A hard cap over the life of the run.")]
+Yes = Annotated[bool, typer.Option("--yes", "-y", help="Do not ask before an uncapped spend above $5.")]

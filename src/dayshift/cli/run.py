@@ -1,0 +1,69 @@
+"""`dayshift run`: run a campaign, or go on with it."""
+
+import sys
+from contextlib import redirect_stdout
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from dayshift.cli.options import Address, Budget, Yes
+from dayshift.cli.output import JsonFlag
+from dayshift.errors import InputError, Problem
+
+
+def command(
+    spec: Annotated[Path | None, typer.Argument(metavar="[SPEC]", help="The campaign file.")] = None,
+    models: Annotated[
+        list[str] | None, typer.Option("--model", "-m", metavar="MODEL", help="A model. Repeatable.")
+    ] = None,
+    suites: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--suite", "-s", metavar="SUITE", help="A suite, a .py file or a question file. Repeatable."
+        ),
+    ] = None,
+    limit: Annotated[int | None, typer.Option(metavar="N", min=1, help="Cases from each -s suite.")] = None,
+    base_url: Annotated[str | None, typer.Option(metavar="URL", help="The server of the -m models.")] = None,
+    out: Annotated[
+        Path | None, typer.Option(metavar="RUN", help="The run folder. By default runs/NAME.")
+    ] = None,
+    budget: Budget = None,
+    tariffs: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Tariffs that replace the spec's and the catalogue's.")
+    ] = None,
+    address: Address = None,
+    rerun_changed: Annotated[
+        bool, typer.Option("--rerun-changed", help="Pay again for the cells that a changed spec has voided.")
+    ] = False,
+    yes: Yes = False,
+    as_json: JsonFlag = False,
+) -> None:
+    """Run a campaign. The same command goes on with one that was stopped."""
+    if spec and (models or suites or limit or base_url):
+        fix = "Put them in the spec, or leave the spec out."
+        raise InputError(Problem("-m, -s, --limit and --base-url are for running without a spec file.", fix))
+    if not spec and not (models and suites):
+        fix = "Give a spec file, or a model and a suite: dayshift run -m baseline/reference -s service"
+        raise InputError(Problem("nothing to run.", fix))
+
+    from dayshift.campaigns.loading import load_plan
+    from dayshift.cli.running import print_ending, run_on_terminal
+    from dayshift.orchestrator.campaign import Options
+
+    with redirect_stdout(sys.stderr):  # a suite's file may print
+        source = spec or _spec_from_flags(models or [], suites or [], limit, base_url)
+        plan = load_plan(source, out=out, budget_usd=budget, tariffs=tariffs)
+    conducted = run_on_terminal(plan, Options(address, rerun_changed), ask=not yes)
+    raise typer.Exit(print_ending(plan, conducted, as_json))
+
+
+def _spec_from_flags(
+    models: list[str], suites: list[str], limit: int | None, url: str | None
+) -> dict[str, Any]:
+    return {
+        "name": "-".join(Path(suite).stem for suite in suites)[:100] or None,
+        "defaults": {"base_url": url},
+        "models": models,
+        "suites": [{"suite": suite, "limit": limit} for suite in suites],
+    }

@@ -1,0 +1,178 @@
+"""Performs one cell's live effects: admit, send, commit, and retry what is transient."""
+
+import asyncio
+import contextlib
+import time
+from collections.abc import Callable, Mapping
+from dataclasses import asdict
+from typing import get_args
+
+import tenacity
+
+from dayshift.orchestrator.protocol import Ask, Commit, Setup, ToLedger
+from dayshift.orchestrator.replay import Answer, Request
+from dayshift.providers.base import Completion, Fault, Message, Provider, TransientFault
+from dayshift.sandboxes import process
+from dayshift.store.journal import Record
+from dayshift.tasks.effects import CONTESTANT, Command, Unscored
+
+TRANSIENT = frozenset(get_args(TransientFault))
+MAX_BACKOFF_S = 60
+# A token is at least a byte. Beyond the bytes, servers add a chat template, and some a preamble on tools.
+TEMPLATE_TOKENS = 64
+TOOL_PREAMBLE_TOKENS = 600
+
+
+class Caller:
+    """One lease, on the worker's own event loop."""
+
+    def __init__(
+        self, lease: int, setup: Setup, providers: Mapping[str, Provider], send: Callable[[ToLedger], None]
+    ) -> None:
+        self._lease, self._setup, self._providers, self._send = lease, setup, providers, send
+        self._waiting: asyncio.Future[None] | None = None
+        self._revoked = False
+        self.performing = False
+        self.idle_s = 0.0
+        """How long the episode has run without an effect, as counted by the worker's watchdog."""
+
+    def go(self) -> None:
+        if self._waiting and not self._waiting.done():
+            self._waiting.set_result(None)
+
+    def revoke(self) -> None:
+        self._revoked = True
+        self.go()
+
+    async def perform(self, effect: Request | Command) -> Answer:
+        self.performing = True
+        try:
+            return await (self._execute(effect) if isinstance(effect, Command) else self._call(effect))
+        except Unscored as unscored:
+            return unscored
+        finally:
+            self.performing, self.idle_s = False, 0.0
+
+    async def _execute(self, command: Command) -> Answer:
+        try:
+            result = asdict(await process.execute(**command.arguments))
+        except process.NoSandbox as error:
+            raise Unscored("excluded", "no_sandbox", str(error)) from None
+        record = {"type": "execution", "step": command.step, "digest": command.digest}
+        await self._tell(Commit(self._lease, record | {"command": command.arguments, "result": result}))
+        return result
+
+    async def _call(self, request: Request) -> Completion:
+        answer = await self._request(request, first=True)
+        if _is_transient(answer):
+            answer = await self._retry(request, answer)
+        if isinstance(answer, Fault):
+            raise Unscored("excluded", answer.kind, answer.detail)
+        return answer
+
+    async def _retry(self, request: Request, first_answer: Completion | Fault) -> Completion | Fault:
+        """Apart from the first request, because setting tenacity up costs a tenth of a call's CPU."""
+        answers = [first_answer]
+        first_wait_s = self._setup.retry.first_wait_s
+        backoff = tenacity.wait_exponential_jitter(first_wait_s, MAX_BACKOFF_S, jitter=first_wait_s)
+
+        async def next_answer() -> Completion | Fault:
+            return answers.pop() if answers else await self._request(request, first=False)
+
+        def wait(state: tenacity.RetryCallState) -> float:
+            return max(backoff(state), _last_answer(state).retry_after_s or 0)
+
+        answer: Completion | Fault = await tenacity.AsyncRetrying(
+            stop=tenacity.stop_after_attempt(self._setup.retry.attempts),
+            retry=tenacity.retry_if_result(_is_transient),
+            wait=wait,
+            sleep=self._sleep,
+            retry_error_callback=_last_answer,
+        )(next_answer)
+        return answer
+
+    async def _request(self, request: Request, first: bool) -> Completion | Fault:
+        call, player = request.call, self._setup.players[request.callee]
+        system = player.system if call.role == CONTESTANT else None
+        record: Record = {
+            "type": "request",
+            "step": call.step,
+            "role": call.role,
+            "callee": request.callee,
+            "digest": call.digest,
+            "max_input_tokens": call.size_bytes + len((system or "").encode()) + TEMPLATE_TOKENS,
+            "max_output_tokens": player.output_limit,
+        }
+        if first:
+            record["news"] = call.news
+        if call.tools and player.endpoint and player.endpoint.transport == "litellm":
+            record["max_input_tokens"] += TOOL_PREAMBLE_TOKENS
+        if request.scripted and request.scripted.usage:
+            record["max_output_tokens"] = request.scripted.usage["output_tokens"]
+        await self._tell(Ask(self._lease, record))
+
+        started = time.perf_counter()
+        messages = with_instructions(call.messages, system) if system else call.messages
+        answer = request.scripted or await self._providers[request.callee].complete(messages, call.tools)
+        committed = _record_of(answer, time.perf_counter() - started)
+        if isinstance(answer, Completion) and looks_truncated(messages, answer):
+            committed["truncated"] = True
+        # Suite code sees a reply only once it is on disk, so code that crashes on it cannot lose it.
+        await self._tell(Commit(self._lease, committed))
+        return answer
+
+    async def _tell(self, message: ToLedger) -> None:
+        """Send a message, and wait for the ledger's answer."""
+        if not self._revoked:
+            self._waiting = asyncio.get_running_loop().create_future()
+            self._send(message)
+            await self._waiting
+        if self._revoked:
+            raise Unscored("aborted", "revoked")
+
+    async def _sleep(self, seconds: float) -> None:
+        self._waiting = asyncio.get_running_loop().create_future()
+        with contextlib.suppress(TimeoutError):
+            await asyncio.wait_for(self._waiting, 0 if self._revoked else seconds)
+
+
+def _is_transient(answer: Completion | Fault) -> bool:
+    return isinstance(answer, Fault) and answer.kind in TRANSIENT
+
+
+def _last_answer(state: tenacity.RetryCallState) -> Fault:
+    assert state.outcome is not None
+    fault: Fault = state.outcome.result()
+    return fault
+
+
+def _record_of(answer: Completion | Fault, latency_s: float) -> Record:
+    record: Record
+    if isinstance(answer, Fault):
+        record = {"type": "fault", "kind": answer.kind, "detail": answer.detail}
+        record["retry_after_s"] = answer.retry_after_s
+    else:
+        record = {"type": "reply", "message": answer.message, "stop": answer.stop}
+        if answer.first_token_s is not None:
+            record["first_token_s"] = round(answer.first_token_s, 6)
+    record.update(usage=answer.usage, billable=answer.billable, latency_s=round(latency_s, 6))
+    return record
+
+
+def with_instructions(messages: list[Message], instructions: str) -> list[Message]:
+    if messages[0]["role"] == "system":
+        return [{"role": "system", "content": f"{instructions}\n\n{messages[0]['content']}"}, *messages[1:]]
+    return [{"role": "system", "content": instructions}, *messages]
+
+
+def looks_truncated(messages: list[Message], completion: Completion) -> bool:
+    """Prose has 3 to 6 characters to a token. A server that cuts a prompt tends to stop at a power of two."""
+    if not (usage := completion.usage) or "input_tokens" not in usage:
+        return False
+    tokens = usage["input_tokens"] + usage.get("cached_input_tokens", 0) + usage.get("cache_write_tokens", 0)
+    characters = sum(len(message.get("content") or "") for message in messages)
+    at_a_limit = (
+        tokens >= 256
+        and min(tokens - (1 << tokens.bit_length() - 1), (1 << tokens.bit_length()) - tokens) <= 2
+    )
+    return characters > 2000 and characters > tokens * (5 if at_a_limit else 8)

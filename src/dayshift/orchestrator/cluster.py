@@ -1,0 +1,137 @@
+"""Ray as the rest of the orchestrator sees it: nodes, and workers that can be called and killed."""
+
+import contextlib
+import logging
+import os
+import socket
+import sys
+from collections.abc import Iterator
+from typing import Any, Protocol
+from urllib.parse import urlsplit
+
+from dayshift import __version__
+from dayshift.errors import InputError, Problem
+from dayshift.orchestrator.embedded import embedded_ray
+from dayshift.orchestrator.worker import Worker
+
+
+class WorkerLost(Exception):
+    pass
+
+
+class Handle(Protocol):
+    async def call(self, method: str, *arguments: Any) -> Any:
+        """Raises `WorkerLost`."""
+
+    def kill(self) -> None: ...
+
+
+class Cluster(Protocol):
+    def nodes(self) -> dict[str, int]:
+        """The cores of each live node, by its id."""
+
+    async def spawn(self, node: str) -> Handle:
+        """Raises `WorkerLost`, or `InputError` if the node cannot run this version of Dayshift."""
+
+
+class _RayHandle:
+    def __init__(self, actor: Any) -> None:
+        self._actor = actor
+
+    async def call(self, method: str, *arguments: Any) -> Any:
+        import ray
+
+        try:
+            return await getattr(self._actor, method).remote(*arguments)
+        except ray.exceptions.RayError as error:
+            raise WorkerLost(str(error).strip().splitlines()[-1]) from None
+
+    def kill(self) -> None:
+        import ray
+
+        ray.kill(self._actor, no_restart=True)
+
+
+class RayCluster:
+    def __init__(self, embedded: bool) -> None:
+        import ray
+
+        # Never restarted or retried by Ray: that would send requests again behind the ledger's back.
+        self._worker = ray.remote(num_cpus=0, max_restarts=0, max_task_retries=0, max_concurrency=10_000)(
+            Worker
+        )
+        self._checked = set(self.nodes()) if embedded else set()
+
+    def nodes(self) -> dict[str, int]:
+        import ray
+
+        alive = {
+            node["NodeID"]: int(node["Resources"].get("CPU", 0)) for node in ray.nodes() if node["Alive"]
+        }
+        # A node without cores, such as the head of many clusters, is meant to run no work.
+        return {node: cores for node, cores in alive.items() if cores} or alive
+
+    async def spawn(self, node: str) -> Handle:
+        import ray
+
+        there = ray.util.scheduling_strategies.NodeAffinitySchedulingStrategy(node, soft=False)
+        if node not in self._checked:
+            await self._check_version(there)
+            self._checked.add(node)
+        return _RayHandle(self._worker.options(scheduling_strategy=there).remote())
+
+    async def _check_version(self, there: Any) -> None:
+        import ray
+
+        def installed() -> tuple[str, str]:  # nested, so that it is sent by value and needs no Dayshift
+            import platform
+
+            try:
+                import dayshift
+            except ImportError:
+                return platform.node(), "no Dayshift"
+            return platform.node(), f"Dayshift {dayshift.__version__}"
+
+        try:
+            host, found = await ray.remote(num_cpus=0, scheduling_strategy=there)(installed).remote()
+        except ray.exceptions.RayError as error:
+            raise WorkerLost(str(error)) from None
+        if found != f"Dayshift {__version__}":
+            message = f"the node {host} has {found}, and this machine has Dayshift {__version__}."
+            raise InputError(Problem(message, "Install the same version on every node."))
+
+
+@contextlib.contextmanager
+def ray_cluster(address: str | None) -> Iterator[Cluster]:
+    """A cluster to join; or the Ray that this process has already started; or a private one."""
+    if address is None and "ray" in sys.modules and sys.modules["ray"].is_initialized():
+        yield RayCluster(embedded=False)
+    elif address is None:
+        with embedded_ray():
+            yield RayCluster(embedded=True)
+    else:
+        with _joined(address):
+            yield RayCluster(embedded=False)
+
+
+@contextlib.contextmanager
+def _joined(address: str) -> Iterator[None]:
+    os.environ["RAY_ENABLE_UV_RUN_RUNTIME_ENV"] = "0"  # or Ray uploads the current folder, .env included
+    fix = "Give the head's HOST:PORT. All machines need the same Ray, Python and RAY_AUTH_TOKEN."
+    try:
+        if address == "local" or "://" in address:
+            raise ValueError("this is not the address of a head node")
+        if address != "auto":
+            # Ray would go on trying a dead address for minutes.
+            parts = urlsplit(f"//{address}")
+            socket.create_connection((parts.hostname, parts.port or 6379), timeout=10).close()
+        import ray
+
+        ray.init(address=address, logging_level=logging.CRITICAL, log_to_driver=False)
+    except Exception as error:
+        reason = " ".join(str(error).split())
+        raise InputError(Problem(f"cannot join the Ray cluster at {address}: {reason}.", fix)) from None
+    try:
+        yield
+    finally:
+        ray.shutdown()

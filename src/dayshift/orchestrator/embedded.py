@@ -1,0 +1,91 @@
+"""Starts a private Ray on loopback. This is the only file that touches Ray's private API.
+
+Left to itself, Ray listens on an outside address, reports usage, and starts a dashboard process that probes
+cloud metadata addresses even when the dashboard is off.
+"""
+
+import contextlib
+import logging
+import os
+import secrets
+import shutil
+import sys
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+from unittest import mock
+
+import psutil
+
+_TOKEN = secrets.token_hex(32)  # one for the process: Ray reads it only once
+_SETTINGS = {
+    "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",  # no address but loopback, on Linux too
+    "RAY_USAGE_STATS_ENABLED": "0",
+    "RAY_USAGE_STATS_REPORT_URL": "http://127.0.0.1:9/",
+    "RAY_ENABLE_UV_RUN_RUNTIME_ENV": "0",  # under `uv run`, Ray would upload this folder and its .env
+    "RAY_enable_worker_prestart": "0",
+    "RAY_prestart_worker_first_driver": "0",
+    "RAY_DISABLE_IMPORT_WARNING": "1",
+}
+_PREFIX = "dayshift-ray-"
+_MAX_PATH = 40  # Ray puts sockets under its folder, and a socket's path is short
+
+
+@contextlib.contextmanager
+def embedded_ray() -> Iterator[None]:
+    parent = Path(tempfile.gettempdir())
+    if len(os.fsencode(parent / f"{_PREFIX}{os.getpid()}-12345678")) > _MAX_PATH:
+        parent = Path("/tmp")
+    _remove_folders_of_dead_runs(parent)
+    folder = tempfile.mkdtemp(prefix=f"{_PREFIX}{os.getpid()}-", dir=parent)
+    token = {"RAY_AUTH_TOKEN": os.environ.get("RAY_AUTH_TOKEN", _TOKEN)}  # or Ray writes one to ~/.ray
+    with mock.patch.dict(os.environ, _SETTINGS | token):
+        import ray
+        from ray._private import ray_constants, worker
+        from ray._private.node import Node
+
+        ours: list[psutil.Process] = []
+        try:
+            with (
+                mock.patch.object(ray_constants, "ENABLE_RAY_CLUSTER", False),  # if Ray was imported earlier
+                mock.patch.object(Node, "start_api_server"),
+                mock.patch.object(Node, "start_monitor"),
+                mock.patch.object(Node, "start_log_monitor"),
+                mock.patch.object(worker, "print_to_stdstream"),
+                mock.patch.object(worker, "listen_error_messages"),  # we report a worker's death ourselves
+                mock.patch.object(sys, "excepthook", sys.excepthook),
+            ):
+                ray.init(
+                    address="local",  # a bare init would join whatever cluster it finds
+                    include_dashboard=False,
+                    num_gpus=0,
+                    object_store_memory=200_000_000,
+                    logging_level=logging.CRITICAL,
+                    log_to_driver=False,
+                    _temp_dir=folder,
+                )
+            started = worker._global_node.all_processes.values()
+            ours = [psutil.Process(info.process.pid) for infos in started for info in infos]
+            yield
+        finally:
+            family = ours + [child for process in ours for child in _children(process)]
+            ray.shutdown()
+            # Ray's agents would linger for a minute.
+            for process in family:
+                with contextlib.suppress(psutil.Error):
+                    process.kill()
+            shutil.rmtree(folder, ignore_errors=True)
+
+
+def _children(process: psutil.Process) -> list[psutil.Process]:
+    try:
+        return process.children(recursive=True)
+    except psutil.Error:
+        return []
+
+
+def _remove_folders_of_dead_runs(parent: Path) -> None:
+    for folder in parent.glob(f"{_PREFIX}*"):
+        pid = folder.name.removeprefix(_PREFIX).partition("-")[0]
+        if pid.isdecimal() and not psutil.pid_exists(int(pid)):
+            shutil.rmtree(folder, ignore_errors=True)

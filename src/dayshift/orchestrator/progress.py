@@ -1,0 +1,163 @@
+"""The running totals of a campaign, earlier invocations included. Other threads may read them at any time."""
+
+import bisect
+import time
+from collections import Counter
+from dataclasses import dataclass, field
+from decimal import Decimal
+
+import polars as pl
+
+from dayshift.campaigns.plan import Plan
+from dayshift.orchestrator.backlog import Backlog
+from dayshift.orchestrator.cap import Cap
+from dayshift.orchestrator.lanes import Lane
+from dayshift.store.journal import Record
+from dayshift.store.projection import OpenAttempt, Projection
+
+LATENCY_BUCKETS_S = (0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60, 120, 300, 600)
+TOKEN_KINDS = (
+    "input_tokens",
+    "cached_input_tokens",
+    "cache_write_tokens",
+    "output_tokens",
+    "reasoning_tokens",
+)
+STATUSES = ("scored", "excluded", "aborted")
+
+
+@dataclass
+class CellCounts:
+    """Of one model on one suite, by each cell's highest attempt."""
+
+    assigned: int
+    by_status: dict[str, int] = field(default_factory=lambda: dict.fromkeys(STATUSES, 0))
+    strict: int = 0
+
+    @property
+    def pending(self) -> int:
+        return self.assigned - sum(self.by_status.values())
+
+
+@dataclass
+class CallCounts:
+    """Of one model, as contestant and in any role."""
+
+    by_outcome: Counter[str] = field(default_factory=Counter)
+    """`ok`, or the request's `error`. Copy it before iterating on another thread."""
+    retries: int = 0
+    tokens: dict[str, int] = field(default_factory=lambda: dict.fromkeys(TOKEN_KINDS, 0))
+    latency_counts: list[int] = field(default_factory=lambda: [0] * (len(LATENCY_BUCKETS_S) + 1))
+    """By bucket, not cumulative."""
+    latency_sum_s: float = 0.0
+
+
+class Progress:
+    def __init__(
+        self,
+        plan: Plan,
+        backlog: Backlog,
+        calls: pl.DataFrame,
+        projection: Projection,
+        lanes: dict[str, Lane],
+        cap: Cap,
+    ) -> None:
+        self.plan, self.lanes, self.cap = plan, lanes, cap
+        self.started_at = self.last_progress_at = time.time()
+        self.to_play = backlog.size()
+        self.played: Counter[str] = Counter(dict.fromkeys(plan.contestants, 0))
+        """Both for this invocation, by model."""
+        self.forecast_usd: Decimal | None = None
+        self.cells = {
+            (model, name): CellCounts(len(suite.cases) * plan.spec.observations)
+            for model in plan.contestants
+            for name, suite in plan.suites.items()
+        }
+        self.calls = {name: CallCounts() for name in (*plan.models, *calls["callee"].unique())}
+        self._projection = projection
+        self._open: dict[int, OpenAttempt] = dict(projection.open)
+        self._aborted: set[int] = set()
+        for cell, past in backlog.current.items():
+            counts = self.cells[cell.model, cell.suite]
+            counts.strict += bool(past.strict)
+            if past.status != "open":
+                counts.by_status[past.status] += 1
+            elif projection.open[past.offset].aborted:
+                counts.by_status["aborted"] += 1
+                self._aborted.add(past.offset)
+        self._count_earlier(calls)
+
+    def _count_earlier(self, calls: pl.DataFrame) -> None:
+        bucket = pl.sum_horizontal(pl.col("latency_s") > edge for edge in LATENCY_BUCKETS_S)
+        groups = calls.group_by("callee", outcome=pl.col("error").fill_null("ok"), bucket=bucket).agg(
+            pl.col(*TOKEN_KINDS, "latency_s").sum(), requests=pl.len(), timed=pl.col("latency_s").count()
+        )
+        for group in groups.iter_rows(named=True):
+            counts = self.calls[group["callee"]]
+            counts.by_outcome[group["outcome"]] += group["requests"]
+            counts.latency_counts[group["bucket"]] += group["timed"]
+            counts.latency_sum_s += group["latency_s"]
+            for kind in TOKEN_KINDS:
+                counts.tokens[kind] += group[kind]
+
+    def observe(self, offset: int, record: Record) -> None:
+        kind = record["type"]
+        if kind == "attempt":
+            self._open[offset] = self._projection.open[offset]
+            if "corrects" in record:
+                self.cells[record["model"], record["suite"]].by_status["excluded"] -= 1
+        elif "of" in record:
+            key = self._open[record["of"]].key
+            counts = self.cells[key["model"], key["suite"]]
+            if record["of"] in self._aborted:
+                self._aborted.remove(record["of"])
+                counts.by_status["aborted"] -= 1
+            if kind == "end":
+                self._count_end(record, key["model"], counts)
+            elif kind == "request" and "news" not in record:
+                self.calls[record["callee"]].retries += 1
+            elif kind in ("reply", "fault"):
+                self._count_call(self._projection.rows["calls"][-1])
+
+    def _count_end(self, record: Record, model: str, counts: CellCounts) -> None:
+        counts.by_status[record["status"]] += 1
+        counts.strict += bool(record["grade"] and record["grade"]["strict"])
+        self.last_progress_at = time.time()
+        if record["status"] == "aborted":
+            self._aborted.add(record["of"])
+        else:
+            self.played[model] += 1
+            del self._open[record["of"]]
+
+    def _count_call(self, row: Record) -> None:
+        counts = self.calls[row["callee"]]
+        counts.by_outcome[row["error"] or "ok"] += 1
+        if row["stop"]:
+            self.last_progress_at = time.time()
+        if (latency_s := row["latency_s"]) is not None:
+            counts.latency_counts[bisect.bisect_left(LATENCY_BUCKETS_S, latency_s)] += 1
+            counts.latency_sum_s += latency_s
+        for kind in TOKEN_KINDS:
+            counts.tokens[kind] += row.get(kind, 0)
+
+    def seconds_left(self, model: str) -> float | None:
+        if not self.played[model] or self.lanes[model].parked:
+            return None
+        return (time.time() - self.started_at) * (self.to_play[model] / self.played[model] - 1)
+
+    @property
+    def projected_usd(self) -> Decimal | None:
+        """The whole campaign at the cost per cell so far; the forecast until every model has ended a cell."""
+        if any(lane.model.tariff is None for lane in self.lanes.values()):
+            return None
+        total, assigned, ended = self.cap.known, Counter[str](), Counter[str]()
+        for (model, _), counts in self.cells.items():
+            assigned[model] += counts.assigned
+            ended[model] += counts.by_status["scored"] + counts.by_status["excluded"]
+        for name, lane in self.lanes.items():
+            # A role's model serves every contestant's cells.
+            share = (ended[name], assigned[name]) if name in assigned else (ended.total(), assigned.total())
+            if not share[0]:
+                return self.forecast_usd
+            total += lane.cap.known * (share[1] - share[0]) / share[0]
+        return total

@@ -1,0 +1,105 @@
+"""What the ledger and the workers say to each other. Messages travel in batches.
+
+A lease is one handing of a cell to a worker. Its number is never used again, so that the ledger can
+ignore whatever a worker that it has given up on may still say.
+"""
+
+from typing import Any, NamedTuple
+
+from dayshift.campaigns.spec import Retry
+from dayshift.providers.base import Endpoint
+from dayshift.store.journal import Record
+from dayshift.tasks.loading import SuiteCode
+from dayshift.tasks.playing import Ending
+
+
+class Player(NamedTuple):
+    """A model as a worker knows it."""
+
+    endpoint: Endpoint | None
+    system: str | None
+    output_limit: int | None
+
+
+class SuiteSetup(NamedTuple):
+    code: SuiteCode
+    options: dict[str, Any]
+
+
+class Cast(NamedTuple):
+    """What it takes to play any cell of the campaign. It holds no keys."""
+
+    suites: dict[str, SuiteSetup]
+    baselines: dict[str, tuple[str, dict[str, Any]]]
+    """The script and the parameters of each baseline, by its label."""
+    roles: dict[str, str]
+    seed: int
+
+
+class Setup(NamedTuple):
+    cast: Cast
+    players: dict[str, Player]
+    environment: dict[str, str]
+    retry: Retry
+    hang_timeout_s: float
+
+
+class Recorded(NamedTuple):
+    """An effect that is already paid for."""
+
+    digest: str
+    answer: Record
+
+
+class Job(NamedTuple):
+    lease: int
+    model: str
+    suite: str
+    observation: int
+    case: bytes
+    needs_sandbox: bool
+    recorded: list[Recorded]
+    must_replay: int
+    """So many of the recorded effects are part of this attempt. Any others are reused while they match."""
+    isolated: bool
+
+
+class Go(NamedTuple):
+    """The request may leave; or, after a commit, the reply is on disk and may be used."""
+
+    lease: int
+
+
+class Revoke(NamedTuple):
+    lease: int
+
+
+class Ask(NamedTuple):
+    lease: int
+    request: Record
+
+
+class Commit(NamedTuple):
+    lease: int
+    answer: Record
+    """A reply, a fault or an execution."""
+
+
+class End(NamedTuple):
+    lease: int
+    ending: Ending
+
+
+class Broke(NamedTuple):
+    """The cell's suite code hung, or its own process died."""
+
+    lease: int
+    hung: bool
+
+
+class Stuck(NamedTuple):
+    """Some cell's suite code holds the thread that all of this worker's episodes share."""
+
+
+ToWorker = Job | Go | Revoke
+ToLedger = Ask | Commit | End | Broke | Stuck

@@ -1,0 +1,148 @@
+"""A worker: a long-lived actor that plays many cells at a time. It sends nothing that was not admitted."""
+
+import asyncio
+import os
+import pickle
+import traceback
+from collections.abc import Coroutine
+from typing import Any
+
+from dayshift.orchestrator.caller import Caller
+from dayshift.orchestrator.isolation import CellBroke, Isolator
+from dayshift.orchestrator.protocol import Broke, End, Go, Job, Setup, Stuck, ToLedger, ToWorker
+from dayshift.orchestrator.replay import Answer, Live, Repertoire, Request, offline
+from dayshift.orchestrator.stage import Stage
+from dayshift.providers.base import Provider
+from dayshift.providers.connect import connect
+from dayshift.tasks.effects import Command
+from dayshift.tasks.playing import Ending
+
+HEARTBEAT_S = 1.0
+SHARED_PATIENCE = 0.25
+"""The part of `hang_timeout_s` after which a cell is moved off a shared worker."""
+
+
+class Worker:
+    async def prepare(self, setup: Setup, load_suites: bool) -> str | None:
+        """Returns what went wrong, if anything did."""
+        self._setup = setup
+        self._stage = Stage()
+        self._repertoire = Repertoire(setup.cast)
+        self._isolator = Isolator(setup.cast, setup.hang_timeout_s)
+        self._providers: dict[str, Provider] = {}
+        self._callers: dict[int, Caller] = {}
+        self._on_stage: dict[int, asyncio.Future[Ending]] = {}
+        self._outbox: list[ToLedger] = []
+        self._has_news = asyncio.Event()
+        self._tasks: set[asyncio.Task[None]] = set()
+        self._stalled_s = 0.0
+        os.environ.update(setup.environment)
+        try:
+            await asyncio.to_thread(self._load, load_suites)
+        except Exception as error:
+            return f"{type(error).__name__}: {error}"
+        self._start(self._watch())
+        return None
+
+    def _load(self, load_suites: bool) -> None:
+        for name, player in self._setup.players.items():
+            if player.endpoint:
+                self._providers[name] = connect(player.endpoint)
+        for name in self._setup.cast.suites if load_suites else ():
+            self._repertoire.suite(name)
+
+    async def poll(self, batch: bytes) -> bytes:
+        """Take the ledger's messages, and return ours as soon as there are any. One poll is always open."""
+        await self.push(batch)
+        await self._has_news.wait()
+        await asyncio.sleep(0)  # let everything that is ready join the batch
+        self._has_news.clear()
+        messages, self._outbox = self._outbox, []
+        return pickle.dumps(messages)
+
+    async def push(self, batch: bytes) -> None:
+        messages: list[ToWorker] = pickle.loads(batch)
+        for message in messages:
+            if isinstance(message, Job):
+                caller = Caller(message.lease, self._setup, self._providers, self._send)
+                self._callers[message.lease] = caller
+                self._start(self._run(message, caller))
+            elif message.lease in self._callers:
+                caller = self._callers[message.lease]
+                caller.go() if isinstance(message, Go) else caller.revoke()
+
+    async def screen(self, job: Job) -> Ending | None:
+        """Play a job to the end of its record, and no further. None if its own process broke."""
+        try:
+            if job.isolated:
+                return await self._isolator.play(job, None)
+            return await self._stage.on_stage(lambda: self._repertoire.play(job, offline))
+        except CellBroke:
+            return None
+
+    async def perform(self, lease: int, effect: Request | Command | None) -> Answer | None:
+        """For a cell in a process of its own."""
+        return await self._isolator.perform(lease, effect)
+
+    async def close(self) -> None:
+        for task in self._tasks:
+            task.cancel()
+        self._stage.close()
+        for provider in self._providers.values():
+            await provider.close()
+
+    def _send(self, message: ToLedger) -> None:
+        self._outbox.append(message)
+        self._has_news.set()
+
+    def _start(self, work: Coroutine[Any, Any, None]) -> None:
+        task = asyncio.create_task(work)
+        self._tasks.add(task)
+        task.add_done_callback(self._tasks.discard)
+
+    async def _run(self, job: Job, caller: Caller) -> None:
+        try:
+            if job.isolated:
+                ending = await self._isolator.play(job, caller.perform)
+            else:
+                ending = await self._play_shared(job, caller)
+            self._send(End(job.lease, ending))
+        except CellBroke as death:
+            self._send(Broke(job.lease, death.hung))
+        except Exception:
+            self._send(End(job.lease, Ending("excluded", "suite_error", traceback.format_exc())))
+        finally:
+            caller.revoke()
+            del self._callers[job.lease]
+
+    async def _play_shared(self, job: Job, caller: Caller) -> Ending:
+        def perform(effect: Request | Command) -> Coroutine[Any, Any, Answer]:
+            self._stalled_s = 0.0
+            return caller.perform(effect)
+
+        live: Live = lambda effect: self._stage.off_stage(lambda: perform(effect))  # noqa: E731
+        self._on_stage[job.lease] = self._stage.on_stage(lambda: self._repertoire.play(job, live))
+        try:
+            return await self._on_stage[job.lease]
+        finally:
+            self._stalled_s = 0.0
+            del self._on_stage[job.lease]
+
+    async def _watch(self) -> None:
+        """Counts ticks rather than reading a clock, so that a laptop's sleep is not taken for a hang."""
+        patience_s = self._setup.hang_timeout_s * SHARED_PATIENCE
+        tick_s = min(HEARTBEAT_S, patience_s / 4)
+        while True:
+            await asyncio.sleep(tick_s)
+            self._has_news.set()
+            if not self._stage.is_responsive():
+                self._stalled_s += tick_s
+                if self._stalled_s > patience_s:
+                    self._send(Stuck())
+                continue
+            self._stalled_s = 0.0
+            for lease, playing in self._on_stage.items():
+                if not (caller := self._callers[lease]).performing:
+                    caller.idle_s += tick_s
+                    if caller.idle_s > patience_s and not playing.done():
+                        playing.set_exception(CellBroke(hung=True))

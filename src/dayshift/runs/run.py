@@ -1,0 +1,97 @@
+"""A run folder, opened for reading. Nothing here writes, or runs a suite's code."""
+
+from dataclasses import replace
+from datetime import date
+from functools import cached_property
+from pathlib import Path
+
+import polars as pl
+
+from dayshift.analysis.dataset import Dataset
+from dayshift.analysis.report import build_report
+from dayshift.errors import InputError, Problem, suggest
+from dayshift.pricing.files import read_tariffs
+from dayshift.runs.standing import CELL_KEY, assigned_cells, counting_cells, notes_on
+from dayshift.store.folder import RunFolder
+from dayshift.store.manifest import run_digest
+from dayshift.store.projection import ATTEMPT_KEY
+from dayshift.store.tables import Tables, read_tables
+
+
+class Run:
+    """The results of a campaign, as they stood when first read. Get one from `run` or `open_run`."""
+
+    def __init__(self, path: str | Path) -> None:
+        self.path = Path(path)
+        self._folder = RunFolder(self.path)
+        self._plan = self._folder.read_plan()
+
+    def __repr__(self) -> str:
+        return f"Run({str(self.path)!r})"
+
+    @cached_property
+    def _tables(self) -> Tables:
+        return read_tables(self._folder)
+
+    @cached_property
+    def cells(self) -> pl.DataFrame:
+        """A row for each ended attempt, with its newest grade. The highest attempt of a cell counts."""
+        return self._graded(self._tables.grades)
+
+    @property
+    def calls(self) -> pl.DataFrame:
+        """A row for each request, failed and lost ones included."""
+        return self._tables.calls
+
+    @cached_property
+    def results(self) -> pl.DataFrame:
+        """A row for each model and suite: rates, coverage and cost."""
+        return self.reprice()
+
+    @property
+    def digest(self) -> str | None:
+        """Pins every file of the run. None while it is being written, and after a crash."""
+        return run_digest(self._folder)
+
+    def reprice(self, tariffs: str | Path | None = None, as_of: date | str | None = None) -> pl.DataFrame:
+        """`results` under the tariffs in a file, or at the prices of another date. The run is unchanged."""
+        dataset = self.dataset()
+        if tariffs is not None:
+            dataset = replace(dataset, tariffs={**dataset.tariffs, **read_tariffs(Path(tariffs))})
+        return build_report(
+            dataset, as_of=date.fromisoformat(as_of) if isinstance(as_of, str) else as_of
+        ).frame()
+
+    def dataset(self, grader_version: str | None = None) -> Dataset:
+        """What the analysis starts from. Not a stable interface."""
+        cells = self.cells if grader_version is None else self._as_graded_by(grader_version)
+        standing = counting_cells(assigned_cells(self._folder, self._plan), cells)
+        return Dataset(
+            name=self._plan.name,
+            cells=standing,
+            calls=self.calls,
+            tariffs=self._folder.read_tariffs(),
+            baselines=frozenset(name for name, model in self._plan.models.items() if model.baseline),
+            suites={name: suite.display for name, suite in self._plan.suites.items()},
+            notes=notes_on(self._plan, standing, cells.select(CELL_KEY), self.calls),
+        )
+
+    def _graded(self, grades: pl.DataFrame) -> pl.DataFrame:
+        if grades.is_empty():
+            return self._tables.cells
+        newest = grades.unique(ATTEMPT_KEY, keep="last", maintain_order=True)
+        return self._tables.cells.update(newest, on=ATTEMPT_KEY, include_nulls=True)
+
+    def _as_graded_by(self, version: str) -> pl.DataFrame:
+        """That version's grade where a cell has one, and otherwise its first."""
+        cells, grades = self._tables.cells, self._tables.grades
+        known = pl.concat([cells["grader_version"], grades["grader_version"]]).drop_nulls().unique().sort()
+        if version not in known:
+            message = f"no grade of version '{version}'."
+            raise InputError(Problem(message, suggest(version, known), str(self.path)))
+        return self._graded(grades.filter(pl.col("grader_version") == version))
+
+
+def open_run(path: str | Path) -> Run:
+    """Open a run folder, finished or not."""
+    return Run(path)

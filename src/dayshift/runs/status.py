@@ -1,0 +1,89 @@
+"""Where a run stands: counts and spend for each model, without any statistics."""
+
+from dataclasses import dataclass
+from decimal import Decimal
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+
+from dayshift.pricing.accounting import Cost, costs
+from dayshift.pricing.display import exact
+from dayshift.runs.run import open_run
+from dayshift.store.folder import RunFolder
+from dayshift.store.lock import live_holder
+
+STATUSES = ("scored", "excluded", "aborted", "pending")
+
+
+@dataclass(frozen=True)
+class ModelStatus:
+    model: str
+    cells: dict[str, int]
+    """`assigned`, and a count for each status."""
+    strict: int
+    reasons: dict[str, int]
+    """Why cells are unscored."""
+    cost: Cost
+    """Of its cells, their other roles included."""
+
+
+@dataclass(frozen=True)
+class Status:
+    name: str
+    path: Path
+    holder: str | None
+    """The process that is running it now."""
+    budget_usd: Decimal | None
+    models: list[ModelStatus]
+    cost: Cost
+
+    def count(self, status: str) -> int:
+        return sum(model.cells[status] for model in self.models)
+
+    @property
+    def state(self) -> str:
+        if self.holder:
+            return "running"
+        return "stopped" if self.count("aborted") or self.count("pending") else "finished"
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "name": self.name,
+            "run": str(self.path),
+            "state": self.state,
+            "holder": self.holder,
+            **{status: self.count(status) for status in ("assigned", *STATUSES)},
+            "budget_usd": exact(self.budget_usd),
+            **_spend(self.cost),
+            "models": [
+                {"model": each.model, **each.cells, "reasons": each.reasons, **_spend(each.cost)}
+                for each in self.models
+            ],
+        }
+
+
+def _spend(cost: Cost) -> dict[str, Any]:
+    return {"cost_usd": exact(cost.usd), "calls": cost.calls, "calls_without_usage": cost.calls_without_usage}
+
+
+def read_status(path: Path) -> Status:
+    folder = RunFolder(path)
+    holder = live_holder(folder)  # first: if it ends while we read, we show its last state but one
+    dataset = open_run(path).dataset()
+    spend = costs(dataset.calls, dataset.tariffs, ["model"])
+    models = []
+    for (model,), cells in dataset.cells.group_by("model", maintain_order=True):
+        counts = dict(cells["status"].value_counts().rows())
+        unscored = cells.filter(pl.col("status").is_in(["excluded", "aborted"]))
+        models.append(
+            ModelStatus(
+                model=str(model),
+                cells={"assigned": cells.height} | {status: counts.get(status, 0) for status in STATUSES},
+                strict=int(cells["strict"].sum()),
+                reasons=dict(unscored["reason"].value_counts(sort=True).rows()),
+                cost=spend.get((model,), Cost()),
+            )
+        )
+    budget = folder.read_plan().budget_usd
+    return Status(dataset.name, path, holder and str(holder), budget, models, sum(spend.values(), Cost()))

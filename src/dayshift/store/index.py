@@ -1,0 +1,114 @@
+"""The index: which Parquet parts hold which stretch of the journal. It lets a large run open quickly."""
+
+import hashlib
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+from pydantic import BaseModel, Field
+
+from dayshift.encoding import digest
+from dayshift.store.files import sha256_of, write_atomically, write_if_changed
+from dayshift.store.folder import RunFolder
+from dayshift.store.journal import Position
+from dayshift.store.projection import Projection, Row
+from dayshift.store.schema import TABLES
+
+INDEX = "index.json"
+ABORTED = "cells/aborted.parquet"
+"""The rows of aborted attempts, which go on later. It is the one part that is ever rewritten."""
+
+
+class Part(BaseModel):
+    end: Position
+    journal_sha256: str
+    """Of the journal from the end of the part before."""
+    files: dict[str, str]
+    """The sha256 of each Parquet file, by its name in the run folder."""
+
+
+class Index(BaseModel):
+    parts: list[Part] = Field(default_factory=list)
+    state: dict[str, Any] = Field(default_factory=dict)
+    """The projection at the end of the last part."""
+    checksum: str = ""
+
+    @property
+    def end(self) -> Position:
+        return self.parts[-1].end if self.parts else Position()
+
+    def files(self, table: str) -> list[str]:
+        return [name for part in self.parts for name in part.files if name.startswith(f"{table}/")]
+
+    def own_checksum(self) -> str:
+        return digest(self.model_dump(mode="json", exclude={"checksum"}))
+
+
+def part_name(table: str, number: int) -> str:
+    return f"{table}/{number:06}.parquet"
+
+
+def read_index(folder: RunFolder) -> Index:
+    """Empty if the index is missing or damaged: everything in it can be derived again."""
+    try:
+        index = Index.model_validate_json((folder.path / INDEX).read_bytes())
+    except (OSError, ValueError):
+        return Index()
+    own_names = all(
+        name in (part_name(table, number) for table in TABLES)
+        for number, part in enumerate(index.parts)
+        for name in part.files
+    )
+    return index if own_names and index.checksum == index.own_checksum() else Index()
+
+
+def index_holds(folder: RunFolder, index: Index) -> bool:
+    """Whether the journal and the parts are still byte for byte what the index was made from."""
+    start = 0
+    for part in index.parts:
+        if _stretch_sha256(folder.journal, start, part.end.offset) != part.journal_sha256:
+            return False
+        for name, sha256 in part.files.items():
+            if not (folder.path / name).is_file() or sha256_of(folder.path / name) != sha256:
+                return False
+        start = part.end.offset
+    return True
+
+
+def write_part(folder: RunFolder, index: Index, projection: Projection, end: Position) -> None:
+    """Move the projection's rows into Parquet. The journal must be durable up to `end`."""
+    # First, so that no reader finds an attempt both aborted and ended.
+    write_if_changed(folder.path / ABORTED, parquet_bytes("cells", projection.aborted_rows()))
+    files = {}
+    for table, rows in projection.rows.items():
+        # An empty first part lets `calls/*.parquet` be read from the start.
+        if rows or (table == "calls" and not index.parts):
+            name, data = part_name(table, len(index.parts)), parquet_bytes(table, rows)
+            write_atomically(folder.path / name, data)
+            files[name] = hashlib.sha256(data).hexdigest()
+    stretch = _stretch_sha256(folder.journal, index.end.offset, end.offset)
+    projection.take_rows()
+    index.parts.append(Part(end=end, journal_sha256=stretch, files=files))
+    index.state = projection.state()
+    index.checksum = index.own_checksum()
+    write_atomically(folder.path / INDEX, index.model_dump_json().encode())
+
+
+def arrow_table(table: str, rows: list[Row]) -> Any:
+    return pa.Table.from_pylist(rows, schema=TABLES[table])
+
+
+def parquet_bytes(table: str, rows: list[Row]) -> bytes:
+    sink = pa.BufferOutputStream()
+    pq.write_table(arrow_table(table, rows), sink, compression="zstd")
+    return bytes(sink.getvalue())
+
+
+def _stretch_sha256(journal: Path, start: int, end: int) -> str:
+    sha256 = hashlib.sha256()
+    with journal.open("rb") as file:
+        file.seek(start)
+        while chunk := file.read(min(1 << 20, max(0, end - file.tell()))):
+            sha256.update(chunk)
+    return sha256.hexdigest()

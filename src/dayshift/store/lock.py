@@ -1,0 +1,72 @@
+"""One writer to a run folder at a time."""
+
+import contextlib
+import os
+import socket
+from collections.abc import Iterator
+from datetime import UTC, datetime
+
+import psutil
+from filelock import FileLock, Timeout
+from pydantic import BaseModel
+
+from dayshift.errors import InputError, Problem
+from dayshift.store.files import write_atomically
+from dayshift.store.folder import RunFolder
+
+LOCK, HOLDER = ".lock", ".holder"
+
+
+class Holder(BaseModel):
+    pid: int
+    host: str
+    started: float
+    folder: str
+
+    def __str__(self) -> str:
+        since = datetime.fromtimestamp(self.started, UTC)
+        return f"process {self.pid} on {self.host}, since {since:%Y-%m-%d %H:%M:%S} UTC"
+
+
+@contextlib.contextmanager
+def locked(folder: RunFolder) -> Iterator[None]:
+    """The operating system frees the lock when its holder dies, so a crash leaves none to clear."""
+    lock = FileLock(folder.path / LOCK)
+    try:
+        lock.acquire(timeout=0.2)
+    except Timeout:
+        message = f"in use by {_holder(folder) or 'another process'}."
+        fix = "Wait for it to end, or watch it with `dayshift status`."
+        raise InputError(Problem(message, fix, str(folder.path))) from None
+    try:
+        holder = Holder(
+            pid=os.getpid(),
+            host=socket.gethostname(),
+            started=psutil.Process().create_time(),
+            folder=str(folder.path.resolve()),
+        )
+        write_atomically(folder.path / HOLDER, holder.model_dump_json().encode())
+        yield
+    finally:
+        (folder.path / HOLDER).unlink(missing_ok=True)
+        lock.release()
+
+
+def live_holder(folder: RunFolder) -> Holder | None:
+    """The process on this machine that is writing to the folder now, if any."""
+    holder = _holder(folder)
+    if holder is None or (holder.host, holder.folder) != (socket.gethostname(), str(folder.path.resolve())):
+        return None
+    try:
+        process = psutil.Process(holder.pid)
+        is_same = abs(process.create_time() - holder.started) < 2
+        return holder if is_same and process.status() != psutil.STATUS_ZOMBIE else None
+    except psutil.Error:
+        return None
+
+
+def _holder(folder: RunFolder) -> Holder | None:
+    try:
+        return Holder.model_validate_json((folder.path / HOLDER).read_bytes())
+    except (OSError, ValueError):
+        return None

@@ -1,0 +1,40 @@
+"""The manifest: the sha256 of every file in a run. Its own sha256 is the run's digest."""
+
+import json
+from pathlib import Path
+
+from dayshift.store.files import sha256_of, write_if_changed
+from dayshift.store.folder import RunFolder
+
+MANIFEST = "manifest.json"
+EVIDENCE = (
+    "plan.json",
+    "tariffs.json",
+    "index.json",
+    "journal",
+    "cases",
+    "suites",
+    "cells",
+    "calls",
+    "grades",
+)
+"""What the manifest covers. Reports are made from these and quote the digest, so they are left out."""
+
+
+def evidence_files(folder: RunFolder) -> list[Path]:
+    found = (file for name in EVIDENCE for file in (folder.path / name, *(folder.path / name).rglob("*")))
+    return sorted(file for file in found if file.is_file() and not file.name.startswith("."))
+
+
+def write_manifest(folder: RunFolder, public: bool = False) -> None:
+    files = {folder.name_of(file): sha256_of(file) for file in evidence_files(folder)}
+    manifest = {"files": files} | ({"public": True} if public else {})
+    write_if_changed(folder.path / MANIFEST, json.dumps(manifest, indent=2).encode() + b"\n")
+
+
+def run_digest(folder: RunFolder) -> str | None:
+    """None while the run is being written, and after a crash."""
+    try:
+        return sha256_of(folder.path / MANIFEST)
+    except FileNotFoundError:
+        return None

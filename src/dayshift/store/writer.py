@@ -1,0 +1,209 @@
+"""A run folder that is open for writing: recovers it, appends to it, and seals it."""
+
+import contextlib
+import os
+import time
+from collections.abc import Callable, Iterator
+
+from dayshift import __version__
+from dayshift.errors import InputError, Problem
+from dayshift.store.attempts import RecordedAttempt, read_attempt
+from dayshift.store.files import PARTIAL, sha256_of
+from dayshift.store.folder import Damage, RunFolder
+from dayshift.store.index import ABORTED, INDEX, Index, index_holds, read_index, write_part
+from dayshift.store.journal import JournalWriter, Position, Record, read_journal
+from dayshift.store.lock import locked
+from dayshift.store.manifest import EVIDENCE, MANIFEST, write_manifest
+from dayshift.store.projection import Projection, lost_request
+from dayshift.store.schema import TABLES
+from dayshift.store.tables import Tables, tables_of
+
+MAX_PART_ROWS = 20_000
+SPARE = ".spare"
+SPARE_BYTES = 8_000_000
+
+
+def now_us() -> int:
+    return time.time_ns() // 1000
+
+
+class RunWriter:
+    def __init__(self, folder: RunFolder, note: Callable[[str], None]) -> None:
+        self.folder = folder
+        self.disk_error: OSError | None = None
+        """Set once a write has failed. The run should then wind down."""
+        self.listeners: list[Callable[[int, Record], None]] = []
+        self._note = note
+        self._index = self._sound_index()
+        self.projection = Projection.from_state(self._index.state)
+        self._journal = JournalWriter(folder.journal, self._catch_up())
+        self._opened_at = self._part_at = time.monotonic()
+        self._changed = False
+
+    def _sound_index(self) -> Index:
+        folder, index = self.folder, read_index(self.folder)
+        if not folder.journal.exists():
+            if any((folder.path / name).exists() for name in (INDEX, *TABLES)):
+                raise Damage(folder.journal, "the journal is missing, so the run cannot go on.")
+            return Index()
+        if not index_holds(folder, index):
+            # Damage is raised here, while the tables still stand.
+            last = Position()
+            for _, _, last in read_journal(folder.journal, Position()):  # noqa: B007
+                pass
+            if last.offset < index.end.offset:
+                missing = index.end.lines - last.lines
+                self._note(f"The journal has lost its last {missing:,} records. What they held is run again.")
+            index = Index()
+        return index
+
+    def _catch_up(self) -> Position:
+        """Project what the journal holds beyond the index, and return its end."""
+        end = self._index.end
+        if self.folder.journal.exists():
+            for _ in read_journal(self.folder.journal, end):  # nothing is removed before this has passed
+                pass
+            self._remove_strays()
+            for offset, record, end in read_journal(self.folder.journal, self._index.end):
+                self.projection.apply(offset, record)
+                if self._unwritten_rows() >= MAX_PART_ROWS:
+                    write_part(self.folder, self._index, self.projection, end)
+        return end
+
+    def _remove_strays(self) -> None:
+        indexed = {ABORTED, *(name for table in TABLES for name in self._index.files(table))}
+        for table in TABLES:
+            for file in (self.folder.path / table).glob("[0-9]*.parquet"):
+                if self.folder.name_of(file) not in indexed:
+                    file.unlink()
+        for file in self.folder.path.glob(f"*/.*{PARTIAL}"):
+            file.unlink()
+
+    def _unwritten_rows(self) -> int:
+        return sum(map(len, self.projection.rows.values()))
+
+    def begin(self, needed: bool) -> None:
+        """Open a new epoch that binds the frozen inputs, if there is work or they have changed."""
+        files = self.folder.input_files(self.folder.read_plan())
+        inputs = {self.folder.name_of(file): sha256_of(file) for file in files}
+        if needed or inputs != self.projection.inputs:
+            epoch = self.projection.epoch + 1
+            self.append(
+                {
+                    "type": "invocation",
+                    "epoch": epoch,
+                    "at": now_us(),
+                    "version": __version__,
+                    "inputs": inputs,
+                }
+            )
+            self.write_part()
+        if needed:
+            self._set_space_aside()
+
+    def _set_space_aside(self) -> None:
+        """Freed when the disk fills, so that the replies in flight can still be kept."""
+        try:
+            with (self.folder.path / SPARE).open("wb") as file:
+                if hasattr(os, "posix_fallocate"):
+                    os.posix_fallocate(file.fileno(), 0, SPARE_BYTES)
+                else:
+                    file.write(bytes(SPARE_BYTES))
+        except OSError:
+            (self.folder.path / SPARE).unlink(missing_ok=True)
+
+    def append(self, record: Record) -> int:
+        if not self._changed:
+            self._changed = True
+            (self.folder.path / MANIFEST).unlink(missing_ok=True)
+        offset = self._journal.append(record)
+        self.projection.apply(offset, record)
+        for listener in self.listeners:
+            listener(offset, record)
+        return offset
+
+    def append_to(self, attempt: int, record: Record) -> int:
+        """Add a record to the open attempt with that id."""
+        record["of"], record["previous"] = attempt, self.projection.open[attempt].last
+        return self.append(record)
+
+    def write_off_lost_requests(self) -> int:
+        lost = [attempt for attempt, state in self.projection.open.items() if state.request]
+        for attempt in lost:
+            self.append_to(attempt, lost_request())
+        return len(lost)
+
+    def sync(self) -> None:
+        """Make every record durable. Raises `OSError` if even the space set aside does not help."""
+        try:
+            self._journal.sync()
+        except OSError as error:
+            self._out_of_space(error)
+            self._journal.sync()
+
+    def _out_of_space(self, error: OSError) -> None:
+        self.disk_error = error
+        (self.folder.path / SPARE).unlink(missing_ok=True)
+
+    def write_part_if_due(self) -> None:
+        """Often at first and then less so: a run of any length has hundreds of parts at most."""
+        now, rows = time.monotonic(), self._unwritten_rows()
+        interval = min(max(1.0, (now - self._opened_at) / 15), 600.0)
+        if self.disk_error is None and (rows >= MAX_PART_ROWS or (rows and now - self._part_at >= interval)):
+            try:
+                self.write_part()
+            except OSError as error:
+                self._out_of_space(error)
+
+    def write_part(self) -> None:
+        self.sync()
+        if self._journal.position != self._index.end or not (self.folder.path / ABORTED).exists():
+            write_part(self.folder, self._index, self.projection, self._journal.position)
+        self._part_at = time.monotonic()
+
+    def tables(self) -> Tables:
+        return tables_of(self.folder, self._index, self.projection)
+
+    def attempt(self, last: int) -> RecordedAttempt:
+        self.sync()
+        with self.folder.journal.open("rb") as journal:
+            return read_attempt(journal, last)
+
+    def close(self) -> None:
+        (self.folder.path / SPARE).unlink(missing_ok=True)
+        try:
+            if self.folder.has_plan():
+                self.write_part()
+                write_manifest(self.folder)
+        except OSError as error:
+            self.disk_error = error
+        finally:
+            self._journal.close()
+
+
+@contextlib.contextmanager
+def open_for_writing(folder: RunFolder, note: Callable[[str], None]) -> Iterator[RunWriter]:
+    with contextlib.ExitStack() as stack:
+        try:
+            _refuse_foreign(folder)
+            folder.path.mkdir(parents=True, exist_ok=True)
+            stack.enter_context(locked(folder))
+            writer = RunWriter(folder, note)
+        except OSError as error:
+            fix = "Make room, or choose another folder with --out."
+            raise InputError(
+                Problem(f"cannot be written: {error.strerror}.", fix, str(folder.path))
+            ) from None
+        stack.callback(writer.close)
+        yield writer
+
+
+def _refuse_foreign(folder: RunFolder) -> None:
+    if folder.has_plan():
+        return
+    if folder.journal.exists():
+        if folder.journal.stat().st_size:
+            raise Damage(folder.plan_file, "the plan is missing.")
+    elif any((folder.path / name).exists() for name in (*EVIDENCE, MANIFEST)):
+        message = "holds files of its own under names that a run folder uses."
+        raise InputError(Problem(message, "Choose a new folder with --out.", str(folder.path)))
