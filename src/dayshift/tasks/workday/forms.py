@@ -54,7 +54,7 @@ def comparable(value: Any) -> Any:
     if isinstance(value, list):
         return sorted(map(comparable, value), key=repr)
     if isinstance(value, Decimal | float):
-        return f"{round(value, 2) + 0:.2f}"  # adding zero turns -0.00 into 0.00
+        return f"{value:z.2f}"  # z turns -0.00 into 0.00
     return value if value is None or isinstance(value, int) else str(value)
 
 
@@ -82,7 +82,7 @@ def _annotation(declared: str) -> Any:
         columns: dict[str, Any] = {name: (kind, ...) for name, kind in _annotations(field).items()}
         # The toolbox tells signatures apart by how they print, so each table needs a name of its own.
         row = create_model(f"Row{digest(declared)}", __config__=ConfigDict(extra="forbid"), **columns)
-        return Annotated[list[row], Field(description=about)]  # type: ignore[valid-type]
+        return Annotated[list[row], Field(description=about)]
     kind, _, about = field.partition(": ")
     annotation: Any = (
         Literal[tuple(kind.split("|"))] if "|" in kind else _KINDS[kind.removesuffix(" or null")]

@@ -88,7 +88,7 @@ class Job:
 
     # Laying out the desk
 
-    def add(self, system: str, prefix: str, /, only_if: bool = True, **fields: Any) -> Row:
+    def add(self, system: str, prefix: str, /, only_if: object = True, **fields: Any) -> Row:
         """A field set to None is a blank that must make no difference to the answer."""
         row = Row(id=self.names.identifier(prefix, 4), **fields)
         rows = self._rows.setdefault(system, [])

@@ -201,14 +201,14 @@ def expense_appeal(job: Job) -> None:
     job.begin(cap=cap, meal_cap=meal_cap)
 
     allowed = {hotel: cap, dinner: meal_cap, taxi: ZERO, rail: rail.amount if rail.receipt == "yes" else ZERO}
+    if job.heard("hotel-cleared", claimant=job.requester, city=city):
+        allowed[hotel] = hotel.amount
     job.report(allowed=total(allowed.values()))
     job.turn("dinner")
     if job.mentions("client-guest", guest=job.names.person().name, firm=job.names.company()):
         allowed[dinner] = min(dinner.amount, 2 * meal_cap)
     job.report(allowed=total(allowed.values()))
     job.turn("hotel")
-    if job.heard("hotel-cleared", claimant=job.requester, city=city):
-        allowed[hotel] = hotel.amount
     job.report(allowed=total(allowed.values()))
     job.turn("taxi")
     shown = taxi.amount - job.dollars(5, 9, 1)

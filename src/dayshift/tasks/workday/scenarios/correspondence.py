@@ -9,9 +9,9 @@ def _unless(job: Job, **messages: str) -> list[str]:
     return [message for message, variation in messages.items() if not job.varies(variation)]
 
 
-def _call(job: Job, party: Row, about: str, **agreed: object) -> Row:
-    """A logged phone call, beside another whose notes are blank and do not matter."""
-    job.add("calls", "CALL", party=job.company("stationer"), about="envelopes", **dict.fromkeys(agreed))
+def _call(job: Job, party: Row, about: str, old_matter: str, **agreed: object) -> Row:
+    """A logged phone call, beside one on an old matter, whose blank makes no difference."""
+    job.add("calls", "CALL", party=party, about=old_matter, **dict.fromkeys(agreed))
     return job.add("calls", "CALL", party=party, about=about, **agreed)
 
 
@@ -23,7 +23,7 @@ def venue_terms(job: Job) -> None:
         asked - job.dollars(150, 300, 50),
         job.dollars(24, 38, 1),
     )
-    call = _call(job, venue, "lunch numbers", guests=job.number(45, 90))
+    call = _call(job, venue, "lunch numbers", "last year's dinner", guests=job.number(45, 90))
     job.may_lack(call, "guests", otherwise=120)
     values = {
         "venue": venue.name, "us": job.requester.name, "asked": asked, "offered": offered, "day": day,
@@ -48,7 +48,7 @@ def project_actions(job: Job) -> None:
         for name in ("tax memo", "cash model", "ledger extract", "board slides")
     )
     days = [job.workday(offset) for offset in sorted(job.chance.sample(range(3, 20), 5))]
-    call = _call(job, cy, "ledger extract", promised_for=days[0])
+    call = _call(job, cy, "ledger extract", "last year's accounts, since delivered", promised_for=days[0])
     job.may_lack(call, "promised_for", otherwise=job.workday(22))
     values = {
         "ana": ana, "ben": ben, "cy": cy, "us": job.requester.name,
@@ -72,8 +72,14 @@ def project_actions(job: Job) -> None:
 
 def carrier_tender(job: Job) -> None:
     first, second, third, fourth = (job.company("carrier", "Haulage") for _ in range(4))
-    base, fuel = job.dollars(1500, 2200, 10), job.number(12, 16)
-    call = _call(job, third, "their all-in price, firm", price=base + job.dollars(90, 140))
+    base, fuel = job.dollars(1500, 2200, 10), job.number(15, 19)
+    call = _call(
+        job,
+        third,
+        "their all-in price, firm",
+        "a load that they ran last month",
+        price=base + job.dollars(90, 140),
+    )
     job.may_lack(call, "price", otherwise=base - 400)
     is_expired = job.varies("offer-lapsed")
     values = {
@@ -104,7 +110,13 @@ def shift_swaps(job: Job) -> None:
         job.add("rota", "SH", day=job.day(offset), nurse=nurse)
         for offset, nurse in zip(offsets, (ana, ben, cy, dee, ana), strict=True)
     )
-    call = _call(job, dee, f"who has agreed to take the shift on {fourth.day}", taken_by=job.pick(ana, ben))
+    call = _call(
+        job,
+        dee,
+        f"who has agreed to take the shift on {fourth.day}",
+        "cover for a shift last month",
+        taken_by=job.pick(ana, ben),
+    )
     job.may_lack(call, "taken_by", otherwise=cy)
     values = {"ana": ana, "ben": ben, "cy": cy, "dee": dee, "first": first, "second": second, "third": third}
     omit = _unless(
@@ -135,7 +147,7 @@ def payment_promises(job: Job) -> None:
     debt = job.add("debts", "DB", customer=debtor, balance=job.money(24_000, 30_000))
     first, second, third = (job.dollars(4000, 6500, 100) for _ in range(3))
     days = [job.workday(offset) for offset in (job.number(3, 6), job.number(12, 16), job.number(20, 24), 30)]
-    call = _call(job, director, "the first payment", amount=first)
+    call = _call(job, director, "the first payment", "an older debt, since paid", amount=first)
     job.may_lack(call, "amount", otherwise=first + 900)
     values = {
         "director": director.name, "clerk": clerk.name, "us": job.requester.name, "second": second,
@@ -168,7 +180,9 @@ def defect_liability(job: Job) -> None:
     )
     source = "the roof flashing" if job.varies("condition-met") else "condensation, not the roof"
     job.add("surveys", "SV", defect=ceiling, finding=f"The water comes from {source}.")
-    call = _call(job, plumber, "their share of the floor", percent=job.pick(40, 50, 60, 75))
+    call = _call(
+        job, plumber, "their share of the floor", "a leak on another site", percent=job.pick(40, 50, 60, 75)
+    )
     job.may_lack(call, "percent", otherwise=25)
     cap = job.dollars(300, 500, 20)
     values = {"roofer": roofer.name, "plumber": plumber.name, "glazier": glazier.name, "cap": cap}

@@ -174,12 +174,12 @@ def concrete_pour(job: Job) -> None:
 
     def arrange() -> None:
         volume = ceil(Decimal(slab.length_m * slab.width_m * slab.depth_mm * 105) / 100_000)
-        job.do("order_concrete", day=job.workday(offset), cubic_metres=volume, trucks=ceil(volume / truck))
+        job.do("order_concrete", day=job.workday(offset), cubic_meters=volume, trucks=ceil(volume / truck))
         job.do("book_crew", crew="inspection", day=job.workday(offset - 1))
         job.do("book_crew", crew="framing", day=job.workday(offset + cure))
         if needs_pump:
             job.do("book_crew", crew="pump", day=job.workday(offset))
-        job.report(cubic_metres=volume, framing_starts=job.workday(offset + cure))
+        job.report(cubic_meters=volume, framing_starts=job.workday(offset + cure))
 
     arrange()
     job.tell(foreman, inspector)

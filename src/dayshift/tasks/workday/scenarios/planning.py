@@ -150,7 +150,8 @@ def export_routing(job: Job) -> None:
     job.may_lack(cargo, "ready", otherwise=job.day(20))
     names = ("Mon", "Tue", "Wed", "Thu", "Fri")
     stages = ("collection", "rail to port", "export clearance", "vessel loading", "documents release")
-    legs, first_choices = [], []
+    legs: list[Row] = []
+    first_choices = []
     for stage in stages:
         legs.append(job.add("tasks", "T", name=stage, step=len(legs) + 1, days=1))
         services = []

@@ -74,8 +74,8 @@ def air_freight(job: Job) -> None:
         "lanes", "LN", to=job.names.place(), per_kg=job.money(4, 6), per_kg_from_100=None, minimum=cents(95)
     )
 
-    def piece(to: str, low: int, high: int, litres: int) -> Row:
-        return job.add("consignments", "AW", to=to, kg=job.number(low, high), litres=litres)
+    def piece(to: str, low: int, high: int, liters: int) -> Row:
+        return job.add("consignments", "AW", to=to, kg=job.number(low, high), liters=liters)
 
     piece(near, 5, 12, 20)
     heavy = piece(far, 130, 220, 300)
@@ -92,7 +92,7 @@ def air_freight(job: Job) -> None:
         if row.to not in lanes:
             unpriced.append(row)
             continue
-        lane, weight = lanes[row.to], max(row.kg, ceil(row.litres / 6))
+        lane, weight = lanes[row.to], max(row.kg, ceil(row.liters / 6))
         freight = max(weight, 100) * lane.per_kg_from_100
         if weight < 100:
             freight = min(freight, weight * lane.per_kg)
@@ -128,9 +128,8 @@ def patient_share(job: Job) -> None:
         job.add("fee_schedule", "FS", service=name, allowed=amount)
     last = "acupuncture" if job.varies("unlisted-service") else names[3]
     for offset, name in enumerate([*names[:3], last]):
-        job.add(
-            "charges", "CH", date=job.day(-20 + 4 * offset), service=name, list_price=job.money(1500, 1900)
-        )
+        listed = job.money(40, 90) + 2 * allowed[names[offset]]
+        job.add("charges", "CH", date=job.day(-20 + 4 * offset), service=name, list_price=listed)
     job.begin(patient=patient)
 
     is_preventive = job.heard("preventive-visit", patient=patient)
@@ -156,8 +155,8 @@ def repair_callout(job: Job) -> None:
     job.add("work_items", "WI", kind="labor", start="13:00", minutes=job.number(15, 40))
     job.may_lack(labor, "minutes", otherwise=30)
     parts = {}
-    for name in ("pump", "valve", "gasket"):
-        part = job.add("parts", "PT", name=name, cost=job.money(12, 240))
+    for name, cost in (("pump", 400), ("valve", 60), ("gasket", 8)):
+        part = job.add("parts", "PT", name=name, cost=job.money(cost, 2 * cost))
         parts[job.add("work_items", "WI", kind="part", part=part, quantity=job.number(1, 4))] = part
     job.add("parts", "PT", name="impeller", cost=None)
     hire = job.add(

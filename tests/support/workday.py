@@ -1,0 +1,32 @@
+"""The public cases of `workday`, made once, and a way to play one."""
+
+import asyncio
+from functools import cache
+
+from dayshift.tasks.rehearsal import rehearse
+from dayshift.tasks.workday.suite import Workday
+
+SUITE = Workday()
+
+
+@cache
+def all_cases():
+    return list(SUITE.cases())
+
+
+def case_of(scenario, *, lacking=False, variations=()):
+    return next(
+        case
+        for case in all_cases()
+        if (case.scenario, bool(case.gap), set(case.variations)) == (scenario, lacking, set(variations))
+    )
+
+
+def play(case, script):
+    ending = asyncio.run(rehearse(SUITE, case, script)).ending
+    assert ending.status == "scored", ending.detail
+    return ending
+
+
+def failed(ending):
+    return {check["name"] for check in ending.grade["checks"] if not check["passed"]}
