@@ -123,7 +123,7 @@ def _unapproved_failures(case: WorkdayCase) -> list[str]:
 
 def _claims(case: WorkdayCase, form: Form) -> dict[str, Any]:
     """The form filled in without doing any work, with every record as a candidate."""
-    claims = {
+    claims: dict[str, Any] = {
         "id": case.requester,
         "ids": [record["id"] for rows in case.systems.values() for record in rows],
         "money": 0.01,
@@ -131,7 +131,12 @@ def _claims(case: WorkdayCase, form: Form) -> dict[str, Any]:
         "date": LONG_AGO,
         "flag": True,
         "text": "All done.",
-        "table": [],
     }
-    kinds = {name: kind_of(field).removesuffix(" or null") for name, field in form.items()}
-    return {name: claims.get(kind, kind.partition("|")[0]) for name, kind in kinds.items()}
+    filled = {}
+    for name, field in form.items():
+        kind = kind_of(field).removesuffix(" or null")
+        if kind == "table":
+            filled[name] = [_claims(case, {column: field[column] for column in field if column != "about"})]
+        else:
+            filled[name] = claims.get(kind, kind.partition("|")[0])
+    return filled
