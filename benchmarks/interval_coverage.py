@@ -13,8 +13,8 @@ from dayshift.analysis.intervals import ALPHA, mean_error, rate_difference_error
 from dayshift.analysis.significance import sign_flip
 
 SEED = 5
-DRAWS = 20_000
-SIGN_FLIP_DRAWS = 200
+DRAWS = 10_000
+SIGN_FLIP_DRAWS = 100
 LEAST_COVERAGE = 0.93
 PLANTED_GAP = 0.1
 

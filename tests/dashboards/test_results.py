@@ -66,9 +66,7 @@ def test_cost_is_per_observation_where_models_made_different_numbers_of_them():
 
 def test_a_dollar_suite_shows_dollars():
     rows = [cell("a", index, score=score) for index, score in enumerate([1000, 1100, 1200])]
-    assert "$1,100.00 $852 to $1,348" in words(
-        screen(dataset(rows, suites={"desk": SuiteDisplay(score_unit="usd")}))
-    )
+    assert "$1,100 ±$248.41" in words(screen(dataset(rows, suites={"desk": SuiteDisplay(score_unit="usd")})))
 
 
 def test_halves_round_up():

@@ -19,7 +19,7 @@ def read(tmp_path):
 def test_a_table_saved_by_excel_reads_like_a_clean_one(read):
     clean = read("model,case,observation,strict,score\nmodèle,007,1,1,0.5\nmodèle,8,2,0,-1250.5\n")
     text = "Results;;;;\r\n\r\nModel;Case;Observation;Strict;Score\r\nmodèle;007;1;TRUE;50%\r\n;;;;\r\n"
-    assert read(text + "modèle;8;2,0; no ;-1250,5\r\n", "cp1252").cells.equals(clean.cells)
+    assert read(text + "modèle;8;2,0; no ;-1.250,5\r\n", "cp1252").cells.equals(clean.cells)
     assert clean.cells["case"].to_list() == ["007", "8"]
 
 
@@ -29,6 +29,11 @@ def test_typed_files_read_alike(tmp_path, suffix):
     getattr(frame, f"write_{suffix}")(tmp_path / f"results.{suffix}")
     [result] = build_report(read_outside(tmp_path / f"results.{suffix}")).results
     assert (result.goal_rate, result.strict_rate, result.excluded, result.cost_usd) == (0.5, None, 1, None)
+
+
+def test_an_unused_column_and_two_spellings_of_an_accent_change_nothing(read):
+    [result] = build_report(read("model,case,strict,score\nmod\u00e8le,1,1,\nmode\u0300le,2,0,\n")).results
+    assert (result.scored, result.score) == (2, 0.5)
 
 
 def test_a_row_that_errored_is_no_failure_whatever_its_score(read):
@@ -56,6 +61,7 @@ def test_every_mistake_is_named_with_its_line(read):
         ("a,6,s,1,1,1,inf,", "'score' cannot be 'inf'"),
         ('a,7,s,1,1,1,"1,250",', "thousands or decimals"),
         ("a,8,s,1,1,1,1,failed", "A wrong answer is `scored`"),
+        ("a,10,s,1,1,1,n/a,", "'score' is empty in a scored row"),
         ("a,9,s,1,,1,1,scored", "'strict' is empty in a scored row"),
     ]
     start = "model,case,scenario,observation,strict,goal,score,status\na,1,s,1,1,1,1,\n"

@@ -74,9 +74,16 @@ def _against_margin(suite: SuiteComparison, margin: float, min_coverage: float) 
         return "undecided", "with fewer than two shared scenarios there is no interval"
     least, most = suite.interval
     if least > margin:
-        return "failed", f"{suite.measure} fell by at least {least:.3g}, more than the margin of {margin:g}"
-    room = f", though one of up to {most:.3g} is not ruled out" if most > margin else ""
+        return (
+            "failed",
+            f"{suite.measure} fell by at least {_rounded(least)}, more than the margin of {margin:g}",
+        )
+    room = f", though one of up to {_rounded(most)} is not ruled out" if most > margin else ""
     return "passed", f"no fall in {suite.measure} of more than {margin:g} was shown{room}"
+
+
+def _rounded(value: float) -> str:
+    return f"{value:,.0f}" if value >= 100 else f"{value:.3g}"
 
 
 def _too_little(coverage: float, min_coverage: float) -> str:

@@ -50,7 +50,8 @@ def mean_error(means: Floats, sizes: Floats) -> tuple[Floats, Floats]:
     weights = sizes / sizes.sum(-1, keepdims=True)
     residuals = means - (weights * means).sum(-1, keepdims=True)
     error = np.sqrt(((weights * residuals) ** 2 / (1 - weights)).sum(-1))
-    return error, _degrees_of_freedom(sizes)
+    # Satterthwaite's count: a scenario weighs in the variance as the square of its size.
+    return error, _degrees_of_freedom(sizes**2)
 
 
 def rate_difference_error(differences: Floats, sizes: Floats) -> tuple[Floats, Floats]:
@@ -59,10 +60,10 @@ def rate_difference_error(differences: Floats, sizes: Floats) -> tuple[Floats, F
     The floor is the rule of three for an event not yet seen: about ±3/G if every scenario ties,
     and never less than about ±3 cases.
     """
-    error, degrees_of_freedom = mean_error(differences, sizes)
+    error, _ = mean_error(differences, sizes)
     tied = np.isclose(differences, 0).mean(-1)
     floor = np.sqrt(2) * np.maximum(np.sqrt(tied) / effective_scenarios(sizes), 1 / sizes.sum(-1))
-    return np.maximum(error, floor), degrees_of_freedom
+    return np.maximum(error, floor), _degrees_of_freedom(sizes)
 
 
 def t_interval(centre: Floats | float, error: Floats, degrees_of_freedom: Floats) -> tuple[Floats, Floats]:

@@ -13,7 +13,7 @@ from dayshift.dashboards.results_leaderboard import closing, leaderboard, observ
 from dayshift.dashboards.results_text import Section, one_line
 
 GAP = 2
-MIN_NAME_WIDTH = 18
+MIN_NAME_WIDTH = 16
 
 
 def print_results(report: Report, console: Console, details: bool = False) -> None:

@@ -96,7 +96,7 @@ def _gap(result: Result, suite: SuiteSummary) -> dict[str, str]:
 
 
 def _costs(result: Result, suite: SuiteSummary) -> dict[str, str]:
-    if not result.calls or result.baseline:
+    if not result.calls or (result.baseline and not result.cost_usd):
         return {}
     shares = {
         "Per observation": len(result.observations),

@@ -76,7 +76,7 @@ def _columns(results: list[Result], suite: SuiteSummary) -> dict[str, list[str]]
     for other in _measures(results, suite)[1:]:
         columns[other.title()] = [figure(each.value(other)) for each in rates]
     columns["Scored"] = [f"{each.scored}/{each.assigned}" for each in rates]
-    if any(result.calls for result in results):
+    if any(result.cost_usd or (result.calls and not result.baseline) for result in results):
         columns |= _cost_column(results)
     return columns
 

@@ -45,19 +45,21 @@ def figure(value: float | None, unit: Unit = "fraction") -> str:
     if unit == "fraction":
         return f"{percent(value)}%"
     if unit == "usd":
-        return dollars(Decimal(f"{value:.6f}"))
+        whole = abs(value) >= 1000
+        return (
+            dollars(Decimal(round(value))).removesuffix(".00") if whole else dollars(Decimal(f"{value:.6f}"))
+        )
     return f"{value:,.0f}" if abs(value) >= 1000 else f"{value:.4g}"
 
 
 def span(interval: Interval | None, unit: Unit = "fraction") -> str:
+    """Scores in other units have t intervals, which are even, and so are given as a margin."""
     if interval is None:
         return NOT_ESTIMABLE
     low, high = interval
     if unit == "fraction":
         return f"{percent(low, 0)}{'–' if low >= 0 else ' to '}{percent(high, 0)}%"
-    if unit == "usd" and high - low >= 20:
-        return " to ".join(figure(round(end), unit).removesuffix(".00") for end in interval)
-    return f"{figure(low, unit)} to {figure(high, unit)}"
+    return f"±{figure((high - low) / 2, unit)}"
 
 
 def signed(difference: float, unit: Unit) -> str:

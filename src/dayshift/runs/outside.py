@@ -2,6 +2,7 @@
 
 import math
 import re
+import unicodedata
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
@@ -35,12 +36,16 @@ def read_outside(path: Path) -> Dataset:
     table = read_table(path, expect=list(_READERS))
     columns = {name: found for name in _READERS if (found := table.column(name))}
     _require_columns(table, columns)
+    measures = [name for name in MEASURES if name in columns]
+    # A measure that no row has is a column left unused, not a mistake in every row.
+    used = [name for name in measures if any(row.text(columns[name]).strip() for row in table.rows)]
     cells: list[Cell] = []
     problems: list[Problem] = []
     lines: dict[tuple[Any, ...], int] = {}
     scenarios: dict[tuple[str, str], str] = {}
     for row in table.rows:
         cell, mistakes = _cell(row, columns)
+        mistakes = mistakes or _settle_status(cell, used or measures)
         if not mistakes:
             mistakes = _conflicts(cell, row.line, lines, scenarios)
             cells.append(cell)
@@ -78,7 +83,7 @@ def _cell(row: Row, columns: dict[str, str]) -> tuple[Cell, list[tuple[str, str]
     cell: Cell = {"suite": DEFAULT_SUITE, "observation": 1, "attempt": 1}
     mistakes = []
     for name, column in columns.items():
-        text = row.text(column).strip()
+        text = unicodedata.normalize("NFC", row.text(column).strip())
         if not text and name in ("model", "case", "observation", "suite"):
             mistakes.append((f"'{column}' is empty.", "Fill it in."))
         elif text and not (name in MEASURES and text.casefold() in _MISSING):
@@ -86,7 +91,7 @@ def _cell(row: Row, columns: dict[str, str]) -> tuple[Cell, list[tuple[str, str]
                 cell[name] = _READERS[name](text)
             except ValueError as error:
                 mistakes.append((f"'{column}' cannot be '{text[:40]}'.", str(error)))
-    return cell, mistakes or _settle_status(cell, [measure for measure in MEASURES if measure in columns])
+    return cell, mistakes
 
 
 def _settle_status(cell: Cell, measures: list[str]) -> list[tuple[str, str]]:
@@ -95,9 +100,7 @@ def _settle_status(cell: Cell, measures: list[str]) -> list[tuple[str, str]]:
         cell |= {"status": "scored"} if given else {"status": "excluded", "reason": "no result"}
     if cell["status"] != "scored":
         cell |= dict.fromkeys(MEASURES)
-    elif empty := [
-        measure for measure in measures if measure not in given and (measure != "score" or not given)
-    ]:
+    elif empty := [measure for measure in measures if measure not in given]:
         return [(f"'{empty[0]}' is empty in a scored row.", "Fill it in, or set `status` to excluded.")]
     elif cell.get("strict") and cell.get("goal") is False:
         return [("'strict' is true but 'goal' is false.", "A strict pass reaches the goal: correct one.")]
@@ -139,6 +142,8 @@ def _score(text: str) -> float:
     digits = re.sub(r"[\s$%]", "", text).replace("−", "-")
     if re.fullmatch(r"[+-]?[1-9]\d{0,2},\d{3}", digits):
         raise ValueError("The comma could mark thousands or decimals: write it as 1234 or 1.234.")
+    if re.fullmatch(r"[+-]?\d{1,3}(\.\d{3})+,\d+", digits):
+        digits = digits.replace(".", "").replace(",", ".")
     has_thousands = re.fullmatch(r"[+-]?\d{1,3}(,\d{3})+(\.\d+)?", digits) and not re.match(r"[+-]?0", digits)
     try:
         score = float(digits.replace(",", "" if has_thousands else "."))
