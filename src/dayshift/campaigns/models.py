@@ -89,7 +89,8 @@ class ModelResolver:
         if secret := _secret_in(entry.params):
             message = f"params are kept on disk, so they cannot hold '{secret}'."
             self.reading.refuse((*place, "params"), message, "Use api_key_env.")
-        tariff = self._stated_tariff(name, entry, place) or look_up(entry.model, entry.base_url)
+        tariff = self._stated_tariff(name, entry, place)
+        tariff = tariff or look_up(entry.model, entry.base_url, entry.params.get("service_tier"))
         capped = self.spec.budget_usd is not None or entry.budget_usd is not None
         if capped and tariff is None and entry.tariff is None:
             fix = "Give it a `tariff`, such as {input: 0.12, output: 0.50}, or `tariff: free`."

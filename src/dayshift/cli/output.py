@@ -27,6 +27,11 @@ def print_json(result: Any) -> None:
     print(json.dumps(result, indent=2, allow_nan=False))
 
 
+def print_lines(*lines: str) -> None:
+    for line in lines:
+        print(inert(line))
+
+
 def note(text: str) -> None:
     """A line for the person watching, on stderr."""
     print(inert(text), file=sys.stderr, flush=True)

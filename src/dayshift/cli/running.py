@@ -16,21 +16,30 @@ from dayshift.orchestrator.campaign import Options
 from dayshift.pricing.display import dollars
 
 ASK_ABOVE_USD = Decimal(5)
+ASK_ABOVE_UNPRICED_CELLS = 100
 
 
 def run_on_terminal(plan: Plan, options: Options, ask: bool) -> Conducted:
     def approve(forecast: Forecast) -> None:
-        capped = {name for name, model in plan.models.items() if model.spec.budget_usd is not None}
-        uncapped = sum(
-            part.estimate.cost_usd or 0 for part in forecast.parts if part.contestant not in capped
-        )
-        if ask and sys.stdin.isatty() and plan.spec.budget_usd is None and uncapped > ASK_ABOVE_USD:
-            question = f"That is more than {dollars(ASK_ABOVE_USD)}, and there is no cap (--budget). Go on?"
-            if not typer.confirm(question, err=True):
-                note("Nothing was spent.")
-                raise typer.Exit(Exit.INTERRUPTED)
+        question = _question(plan, forecast) if ask and sys.stdin.isatty() else None
+        if question and not typer.confirm(f"{question}, and there is no cap (--budget). Go on?", err=True):
+            note("Nothing was spent.")
+            raise typer.Exit(Exit.INTERRUPTED)
 
     return conduct(plan, options, Narrator(plan, approve))
+
+
+def _question(plan: Plan, forecast: Forecast) -> str | None:
+    if plan.spec.budget_usd is not None:
+        return None
+    uncapped = [part for part in forecast.parts if plan.models[part.contestant].spec.budget_usd is None]
+    if sum(part.estimate.cost_usd or 0 for part in uncapped) > ASK_ABOVE_USD:
+        return f"That is more than {dollars(ASK_ABOVE_USD)}"
+    # A server of one's own with no tariff is most likely free; a hosted model is not.
+    hosted = [part for part in uncapped if plan.models[part.contestant].spec.base_url is None]
+    if sum(part.cells for part in hosted if part.estimate.cost_usd is None) > ASK_ABOVE_UNPRICED_CELLS:
+        return "The cost cannot be forecast"
+    return None
 
 
 def print_ending(plan: Plan, conducted: Conducted, as_json: bool) -> Exit:

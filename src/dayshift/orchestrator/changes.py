@@ -1,7 +1,7 @@
 """Sets a changed spec against the run folder, and freezes the plan into it."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Container, Iterable
 
 import polars as pl
 
@@ -40,7 +40,9 @@ def refuse_conflicts(plan: Plan, before: FrozenPlan, backlog: Backlog, tables: T
         raise InputError(*problems)
 
 
-def _causes(plan: Plan, before: FrozenPlan, backlog: Backlog, paid: set[object]) -> dict[str, list[Cell]]:
+def _causes(
+    plan: Plan, before: FrozenPlan, backlog: Backlog, paid: Container[object]
+) -> dict[str, list[Cell]]:
     folder = RunFolder(plan.out)
     frozen_cases = {name: set(case_list(folder, name)["case_digest"]) for name in before.suites}
     causes = defaultdict(list)

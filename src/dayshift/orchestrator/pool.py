@@ -86,11 +86,11 @@ class Pool:
 
     async def _serve(self, worker: int, link: _Link) -> None:
         try:
-            link.handle = await self._prepared(link)
+            handle = await self._prepared(link)
             self._listener.worker_ready(worker)
             while worker in self._links:
                 batch, link.unsent, link.polling = link.unsent, [], True
-                news = await link.handle.call("poll", pickle.dumps(batch))
+                news = await handle.call("poll", pickle.dumps(batch))
                 link.polling, link.silent_s = False, 0.0
                 self._listener.worker_said(worker, pickle.loads(news))
         except WorkerLost as lost:
@@ -98,8 +98,8 @@ class Pool:
 
     async def _prepared(self, link: _Link) -> Handle:
         try:
-            link.handle = await self._cluster.spawn(link.node)
-            problem = await link.handle.call("prepare", self._setup, self._load_suites)
+            link.handle = handle = await self._cluster.spawn(link.node)
+            problem = await handle.call("prepare", self._setup, self._load_suites)
         except WorkerLost as lost:
             self._failed_starts[link.node] += 1
             if self._failed_starts[link.node] < MAX_FAILED_STARTS:
@@ -109,7 +109,7 @@ class Pool:
             fix = "Every node needs the packages that the suites import."
             raise InputError(Problem(f"a worker cannot start: {problem}.", fix))
         self._failed_starts[link.node] = 0
-        return link.handle
+        return handle
 
     def send(self, worker: int, messages: list[ToWorker]) -> None:
         """With the next poll, if that is about to leave."""

@@ -2,18 +2,20 @@
 
 import bisect
 import time
-from collections import Counter
+from collections import Counter, defaultdict
 from dataclasses import dataclass, field
+from datetime import UTC, datetime
 from decimal import Decimal
 
 import polars as pl
 
 from dayshift.campaigns.plan import Plan
 from dayshift.orchestrator.backlog import Backlog
-from dayshift.orchestrator.cap import Cap
+from dayshift.orchestrator.cap import ZERO, Cap
 from dayshift.orchestrator.lanes import Lane
+from dayshift.pricing.accounting import costs
 from dayshift.store.journal import Record
-from dayshift.store.projection import OpenAttempt, Projection
+from dayshift.store.projection import ATTEMPT_KEY, OpenAttempt, Projection
 
 LATENCY_BUCKETS_S = (0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60, 120, 300, 600)
 TOKEN_KINDS = (
@@ -77,6 +79,8 @@ class Progress:
         self._projection = projection
         self._open: dict[int, OpenAttempt] = dict(projection.open)
         self._aborted: set[int] = set()
+        self._open_usd: dict[int, Decimal] = defaultdict(Decimal)
+        self._ended_usd: dict[str, Decimal] = defaultdict(Decimal)
         for cell, past in backlog.current.items():
             counts = self.cells[cell.model, cell.suite]
             counts.strict += bool(past.strict)
@@ -86,6 +90,7 @@ class Progress:
                 counts.by_status["aborted"] += 1
                 self._aborted.add(past.offset)
         self._count_earlier(calls)
+        self._split_earlier_spend(calls)
 
     def _count_earlier(self, calls: pl.DataFrame) -> None:
         bucket = pl.sum_horizontal(pl.col("latency_s") > edge for edge in LATENCY_BUCKETS_S)
@@ -99,6 +104,17 @@ class Progress:
             counts.latency_sum_s += group["latency_s"]
             for kind in TOKEN_KINDS:
                 counts.tokens[kind] += group[kind]
+
+    def _split_earlier_spend(self, calls: pl.DataFrame) -> None:
+        """What ended cells cost is kept apart from what open ones have cost so far, to project from."""
+        tariffs = {name: model.tariff for name, model in self.plan.models.items() if model.tariff}
+        for (model,), cost in costs(calls, tariffs, ["model"]).items():
+            self._ended_usd[model] = cost.usd or ZERO
+        ids = {tuple(attempt.key.values()): attempt_id for attempt_id, attempt in self._open.items()}
+        keys = pl.DataFrame(list(ids), schema=calls.select(ATTEMPT_KEY).schema, orient="row")
+        for key, cost in costs(calls.join(keys, on=ATTEMPT_KEY, how="semi"), tariffs, ATTEMPT_KEY).items():
+            self._open_usd[ids[key]] = cost.usd or ZERO
+            self._ended_usd[key[0]] -= cost.usd or ZERO
 
     def observe(self, offset: int, record: Record) -> None:
         kind = record["type"]
@@ -117,7 +133,11 @@ class Progress:
             elif kind == "request" and "news" not in record:
                 self.calls[record["callee"]].retries += 1
             elif kind in ("reply", "fault"):
-                self._count_call(self._projection.rows["calls"][-1])
+                row = self._projection.rows["calls"][-1]
+                self._count_call(row)
+                if record.get("usage") and (tariff := self.plan.models[row["callee"]].tariff):
+                    dated = datetime.fromtimestamp(row["started_at"] / 1e6, UTC)
+                    self._open_usd[record["of"]] += tariff.cost(record["usage"], dated) or ZERO
 
     def _count_end(self, record: Record, model: str, counts: CellCounts) -> None:
         counts.by_status[record["status"]] += 1
@@ -127,6 +147,7 @@ class Progress:
             self._aborted.add(record["of"])
         else:
             self.played[model] += 1
+            self._ended_usd[model] += self._open_usd.pop(record["of"], ZERO)
             del self._open[record["of"]]
 
     def _count_call(self, row: Record) -> None:
@@ -150,14 +171,11 @@ class Progress:
         """The whole campaign at the cost per cell so far; the forecast until every model has ended a cell."""
         if any(lane.model.tariff is None for lane in self.lanes.values()):
             return None
-        total, assigned, ended = self.cap.known, Counter[str](), Counter[str]()
+        assigned, ended = Counter[str](), Counter[str]()
         for (model, _), counts in self.cells.items():
             assigned[model] += counts.assigned
             ended[model] += counts.by_status["scored"] + counts.by_status["excluded"]
-        for name, lane in self.lanes.items():
-            # A role's model serves every contestant's cells.
-            share = (ended[name], assigned[name]) if name in assigned else (ended.total(), assigned.total())
-            if not share[0]:
-                return self.forecast_usd
-            total += lane.cap.known * (share[1] - share[0]) / share[0]
-        return total
+        if not all(ended.values()):
+            return self.forecast_usd
+        projected = sum(self._ended_usd[model] * assigned[model] / ended[model] for model in assigned)
+        return max(self.cap.known, Decimal(projected))

@@ -55,9 +55,9 @@ class Stage:
                 value = await work()
             except (Exception, asyncio.CancelledError) as error:
                 failure = error if isinstance(error, Exception) else RuntimeError("suite code was cancelled")
-                here.post(lambda: result.done() or result.set_exception(failure))
+                here.post(lambda: None if result.done() else result.set_exception(failure))
             else:
-                here.post(lambda: result.done() or result.set_result(value))
+                here.post(lambda: None if result.done() else result.set_result(value))
 
         def start() -> None:
             task = there.loop.create_task(run())

@@ -78,8 +78,7 @@ def index_holds(folder: RunFolder, index: Index) -> bool:
 
 def write_part(folder: RunFolder, index: Index, projection: Projection, end: Position) -> None:
     """Move the projection's rows into Parquet. The journal must be durable up to `end`."""
-    # First, so that no reader finds an attempt both aborted and ended.
-    write_if_changed(folder.path / ABORTED, parquet_bytes("cells", projection.aborted_rows()))
+    write_aborted(folder, projection)  # first, so that no reader finds an attempt both aborted and ended
     files = {}
     for table, rows in projection.rows.items():
         # An empty first part lets `calls/*.parquet` be read from the start.
@@ -93,6 +92,10 @@ def write_part(folder: RunFolder, index: Index, projection: Projection, end: Pos
     index.state = projection.state()
     index.checksum = index.own_checksum()
     write_atomically(folder.path / INDEX, index.model_dump_json().encode())
+
+
+def write_aborted(folder: RunFolder, projection: Projection) -> None:
+    write_if_changed(folder.path / ABORTED, parquet_bytes("cells", projection.aborted_rows()))
 
 
 def arrow_table(table: str, rows: list[Row]) -> Any:

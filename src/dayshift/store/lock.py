@@ -35,9 +35,7 @@ def locked(folder: RunFolder) -> Iterator[None]:
     try:
         lock.acquire(timeout=0.2)
     except Timeout:
-        message = f"in use by {_holder(folder) or 'another process'}."
-        fix = "Wait for it to end, or watch it with `dayshift status`."
-        raise InputError(Problem(message, fix, str(folder.path))) from None
+        raise _in_use(folder) from None
     try:
         holder = Holder(
             pid=os.getpid(),
@@ -50,6 +48,18 @@ def locked(folder: RunFolder) -> Iterator[None]:
     finally:
         (folder.path / HOLDER).unlink(missing_ok=True)
         lock.release()
+
+
+def refuse_if_live(folder: RunFolder) -> None:
+    if live_holder(folder):
+        raise _in_use(folder)
+
+
+def _in_use(folder: RunFolder) -> InputError:
+    message = f"in use by {_holder(folder) or 'another process'}."
+    return InputError(
+        Problem(message, "Wait for it to end, or watch it with `dayshift status`.", str(folder.path))
+    )
 
 
 def live_holder(folder: RunFolder) -> Holder | None:

@@ -7,6 +7,8 @@ from dayshift.store.files import sha256_of, write_if_changed
 from dayshift.store.folder import RunFolder
 
 MANIFEST = "manifest.json"
+TRACES = "traces.jsonl"
+"""Only in a public export."""
 EVIDENCE = (
     "plan.json",
     "tariffs.json",
@@ -17,6 +19,7 @@ EVIDENCE = (
     "cells",
     "calls",
     "grades",
+    TRACES,
 )
 """What the manifest covers. Reports are made from these and quote the digest, so they are left out."""
 

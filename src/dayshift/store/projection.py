@@ -71,7 +71,7 @@ class Projection:
         elif kind == "overrun":
             self.margins[record["model"]] = record["margin_usd"]
         elif kind == "grade":
-            self.rows["grades"].append({name: record[name] for name in ATTEMPT_KEY} | _grade_columns(record))
+            self.rows["grades"].append({name: record[name] for name in ATTEMPT_KEY} | grade_columns(record))
 
     def _continue(self, attempt: OpenAttempt, offset: int, record: Record) -> None:
         attempt.last, attempt.aborted = offset, None
@@ -85,7 +85,7 @@ class Projection:
             attempt.cut_replies += row["stop"] == "length" and row["role"] == "model"
             attempt.request = None
         elif kind == "end":
-            row = attempt.key | attempt.facts | _grade_columns(record)
+            row = attempt.key | attempt.facts | grade_columns(record)
             row.update(status=record["status"], reason=record["reason"], cut_replies=attempt.cut_replies)
             row.update(ended_at=record["at"], journal_offset=offset)
             if record["status"] == "aborted":
@@ -143,7 +143,7 @@ def call_row(attempt: OpenAttempt, answer: Record) -> Row:
     }
 
 
-def _grade_columns(record: Record) -> Row:
+def grade_columns(record: Record) -> Row:
     if (grade := record.get("grade")) is None:
         return {}
     return {

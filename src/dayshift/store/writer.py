@@ -10,7 +10,7 @@ from dayshift.errors import InputError, Problem
 from dayshift.store.attempts import RecordedAttempt, read_attempt
 from dayshift.store.files import PARTIAL, sha256_of
 from dayshift.store.folder import Damage, RunFolder
-from dayshift.store.index import ABORTED, INDEX, Index, index_holds, read_index, write_part
+from dayshift.store.index import ABORTED, INDEX, Index, index_holds, read_index, write_aborted, write_part
 from dayshift.store.journal import JournalWriter, Position, Record, read_journal
 from dayshift.store.lock import locked
 from dayshift.store.manifest import EVIDENCE, MANIFEST, write_manifest
@@ -55,6 +55,8 @@ class RunWriter:
                 missing = index.end.lines - last.lines
                 self._note(f"The journal has lost its last {missing:,} records. What they held is run again.")
             index = Index()
+        if not index.parts:
+            (folder.path / MANIFEST).unlink(missing_ok=True)
         return index
 
     def _catch_up(self) -> Position:
@@ -157,8 +159,11 @@ class RunWriter:
 
     def write_part(self) -> None:
         self.sync()
-        if self._journal.position != self._index.end or not (self.folder.path / ABORTED).exists():
+        if self._journal.position != self._index.end:
+            (self.folder.path / MANIFEST).unlink(missing_ok=True)
             write_part(self.folder, self._index, self.projection, self._journal.position)
+        elif self._index.parts and not (self.folder.path / ABORTED).exists():
+            write_aborted(self.folder, self.projection)
         self._part_at = time.monotonic()
 
     def tables(self) -> Tables:
@@ -174,7 +179,9 @@ class RunWriter:
         try:
             if self.folder.has_plan():
                 self.write_part()
-                write_manifest(self.folder)
+                # Sealing an untouched run again would vouch for whatever others have done to it.
+                if not (self.folder.path / MANIFEST).exists():
+                    write_manifest(self.folder)
         except OSError as error:
             self.disk_error = error
         finally:

@@ -1,0 +1,50 @@
+"""`dayshift regrade`: today's graders on the outcomes on record."""
+
+import sys
+from contextlib import redirect_stdout
+from dataclasses import asdict
+from typing import Annotated, Any
+
+import typer
+
+from dayshift.cli.options import RunArgument
+from dayshift.cli.output import JsonFlag, note, print_json, print_lines
+
+MAX_LISTED = 50
+
+
+def command(
+    run: RunArgument,
+    suites: Annotated[
+        list[str] | None,
+        typer.Option("--suite", metavar="FILE", help="Where a suite's file is now. Repeatable."),
+    ] = None,
+    as_json: JsonFlag = False,
+) -> None:
+    """Grade the stored outcomes again, and list what flipped. Sends nothing; the old grades stay."""
+    from dayshift.evidence.regrade import regrade
+    from dayshift.runs.run import open_run
+
+    with redirect_stdout(sys.stderr):  # a suite's code may print
+        results = regrade(run, suites or [], note)
+    digest = open_run(run).digest
+    if as_json:
+        print_json({"suites": [asdict(result) for result in results], "digest": digest})
+        return
+    for result in results:
+        what = f"{result.cells:,} cells regraded" if result.cells else "already graded"
+        print_lines(
+            f"{result.suite}: {what} under version {result.grader_version}, {len(result.flipped):,} flipped"
+        )
+        print_lines(*map(_flip, result.flipped[:MAX_LISTED]))
+        if len(result.flipped) > MAX_LISTED:
+            print_lines(f"  and {len(result.flipped) - MAX_LISTED:,} more; the `grades` table has them all")
+    note(f"Digest: {digest}")
+
+
+def _flip(flip: dict[str, Any]) -> str:
+    before, after = flip["before"], flip["after"]
+    changes = (
+        f"{name} {before[name]} → {after[name]}".lower() for name in after if before[name] != after[name]
+    )
+    return f"  {flip['model']}/{flip['suite']}/{flip['case']}/{flip['observation']}: {', '.join(changes)}"

@@ -1,0 +1,1 @@
+"""What lets a stranger check a run: verify, regrade and export."""

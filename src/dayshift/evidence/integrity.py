@@ -1,0 +1,139 @@
+"""Checks that a run's files are what its journal says they are. No suite code is run here."""
+
+import json
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+import polars as pl
+
+from dayshift.errors import Problem
+from dayshift.store.files import sha256_of
+from dayshift.store.folder import Damage, RunFolder
+from dayshift.store.index import ABORTED, INDEX, Index, index_holds, part_name, read_index
+from dayshift.store.journal import Position, Record, read_journal
+from dayshift.store.manifest import MANIFEST, evidence_files
+from dayshift.store.projection import Projection, Row
+from dayshift.store.schema import TABLES
+from dayshift.store.tables import frame_of
+
+FIRST_COLUMNS = {table: frozenset(schema.names) for table, schema in TABLES.items()}
+"""What every part must hold. Leave out of this any column that is added in a later release."""
+
+
+@dataclass(frozen=True)
+class Manifest:
+    files: dict[str, str]
+    public: bool = False
+
+
+def read_manifest(folder: RunFolder) -> Manifest:
+    path = folder.path / MANIFEST
+    try:
+        manifest = Manifest(**json.loads(path.read_bytes()))
+        return Manifest(dict(manifest.files), manifest.public)
+    except FileNotFoundError:
+        raise Damage(path, "missing. If the run was killed, `dayshift run` writes it anew.") from None
+    except (OSError, ValueError, TypeError):
+        raise Damage(path, "cannot be read.") from None
+
+
+def manifest_problems(folder: RunFolder, manifest: Manifest) -> Iterator[Problem]:
+    present = {folder.name_of(file): file for file in evidence_files(folder)}
+    for name in sorted(present.keys() | manifest.files.keys()):
+        if name not in present:
+            yield Problem("is in the manifest, and missing.", file=name)
+        elif name not in manifest.files:
+            yield Problem("was added: it is not in the manifest.", file=name)
+        elif sha256_of(present[name]) != manifest.files[name]:
+            yield Problem("was changed: its sha256 is not the manifest's.", file=name)
+
+
+@dataclass
+class JournalAudit:
+    """Derives the tables from the journal once more, part by part, and compares."""
+
+    folder: RunFolder
+    problems: list[Problem] = field(default_factory=list)
+    regrades: list[Record] = field(default_factory=list)
+    _projection: Projection = field(default_factory=Projection)
+    _expected_files: set[str] = field(default_factory=lambda: {ABORTED})
+
+    def run(self) -> None:
+        """Raises `Damage` where the journal cannot be followed any further."""
+        journal, index = self.folder.journal, read_index(self.folder)
+        if not journal.exists():
+            raise Damage(journal, "the journal is missing.")
+        ends = {part.end: number for number, part in enumerate(index.parts)}
+        position = Position()
+        for offset, record, position in read_journal(journal, Position()):
+            self._apply(offset, record, position)
+            if position in ends:
+                for table, rows in self._projection.take_rows().items():
+                    if rows or (table, ends[position]) == ("calls", 0):
+                        self._compare(part_name(table, ends[position]), table, rows)
+        if position.offset != journal.stat().st_size:
+            raise Damage(journal, "the last record is cut short.", position.lines + 1)
+        if not index.parts:
+            raise Damage(self.folder.path / INDEX, "is missing or was changed.")
+        if position != index.end:
+            message = (
+                f"has {position.lines:,} records, and is not the journal of {index.end.lines:,} in the index."
+            )
+            raise Damage(journal, message)
+        self._compare(ABORTED, "cells", self._projection.aborted_rows())
+        self._check_the_rest(index)
+
+    def _apply(self, offset: int, record: Record, position: Position) -> None:
+        try:
+            if "of" in record and record["previous"] != self._projection.open[record["of"]].last:
+                raise KeyError("previous")
+            self._projection.apply(offset, record)
+        except (KeyError, TypeError, AttributeError):
+            raise Damage(
+                self.folder.journal, "this record does not fit the others.", position.lines
+            ) from None
+        if record["type"] == "grade":
+            self.regrades.append(record)
+
+    def _compare(self, name: str, table: str, rows: list[Row]) -> None:
+        self._expected_files.add(name)
+        try:
+            stored = pl.read_parquet((self.folder.path / name).read_bytes())
+        except (OSError, pl.exceptions.PolarsError):
+            self.problems.append(Problem("is missing or cannot be read.", file=name))
+            return
+        if difference := _first_difference(frame_of(table, rows), stored, FIRST_COLUMNS[table]):
+            self.problems.append(Problem(difference, file=name))
+
+    def _check_the_rest(self, index: Index) -> None:
+        for file in evidence_files(self.folder):
+            name = self.folder.name_of(file)
+            derived = name.partition("/")[0] in (*TABLES, "journal") and file != self.folder.journal
+            if derived and name not in self._expected_files:
+                self.problems.append(Problem("was added: the journal gives no such file.", file=name))
+        for name, sha256 in self._projection.inputs.items():
+            file = self.folder.path / name
+            if not file.is_file() or sha256_of(file) != sha256:
+                self.problems.append(Problem("is not the file that the journal was bound to.", file=name))
+        indexed = {ABORTED, *(name for part in index.parts for name in part.files)}
+        sound = indexed == self._expected_files and index.state == self._projection.state()
+        if not self.problems and not (sound and index_holds(self.folder, index)):
+            self.problems.append(Problem("does not match the journal and the tables.", file=INDEX))
+
+
+def _first_difference(derived: pl.DataFrame, stored: pl.DataFrame, required: frozenset[str]) -> str | None:
+    if missing := sorted(required - set(stored.columns)):
+        return f"lacks the column {missing[0]}."
+    if derived.height != stored.height:
+        return f"has {stored.height:,} rows, and the journal gives {derived.height:,}."
+    for column in (name for name in derived.columns if name in stored.columns):
+        if derived[column].equals(stored[column]):
+            continue
+        for number, (ours, theirs) in enumerate(zip(derived[column], stored[column], strict=True)):
+            ours, theirs = (
+                value.to_list() if isinstance(value, pl.Series) else value for value in (ours, theirs)
+            )
+            if ours != theirs:
+                cell = "/".join(map(str, derived.row(number)[:4]))
+                return f"row {number + 1} ({cell}) has {column} = {theirs}, and the journal gives {ours}."
+    return None

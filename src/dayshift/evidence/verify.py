@@ -1,0 +1,90 @@
+"""Verifies a run offline: manifest, hash chain, tables, and a replay of every episode."""
+
+import asyncio
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+
+from dayshift.errors import InputError, Problem
+from dayshift.evidence.integrity import JournalAudit, manifest_problems, read_manifest
+from dayshift.evidence.replaying import Replayer
+from dayshift.runs.run import open_run
+from dayshift.store.folder import Damage, RunFolder
+from dayshift.store.lock import refuse_if_live
+from dayshift.store.manifest import MANIFEST, run_digest
+
+
+@dataclass
+class Verdict:
+    digest: str | None
+    problems: list[Problem] = field(default_factory=list)
+    cells: int = 0
+    """Those that have ended."""
+    failed_cells: int = 0
+    replayed: int = 0
+    not_replayed: dict[str, int] = field(default_factory=dict)
+    """Cells whose records and tables were checked and no more, by the reason."""
+
+    def last_line(self) -> str:
+        if self.failed_cells:
+            return f"FAILED {self.failed_cells}/{self.cells} cells"
+        if self.problems:
+            return f"FAILED: {self.problems[0]}"
+        skipped = sum(self.not_replayed.values())
+        return f"OK {self.cells}/{self.cells} cells" + (f" ({skipped} not replayed)" if skipped else "")
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "ok": not self.problems,
+            "digest": self.digest,
+            "cells": self.cells,
+            "replayed": self.replayed,
+            "not_replayed": self.not_replayed,
+            "problems": [str(problem) for problem in self.problems],
+        }
+
+
+def verify(path: Path, digest: str | None = None, trust_code: bool = False) -> Verdict:
+    folder = RunFolder(path)
+    if not (folder.journal.exists() or (path / MANIFEST).exists()):
+        folder.read_plan()  # says that this is no run folder
+    refuse_if_live(folder)
+    verdict = Verdict(run_digest(folder))
+    if digest is not None and digest.strip().lower().removeprefix("sha256:") != verdict.digest:
+        verdict.problems.append(Problem(f"the run's digest is {verdict.digest}, not {digest}."))
+    try:
+        _check(folder, trust_code, verdict)
+    except Damage as damage:
+        verdict.problems += [Problem(each.message, "", each.file, each.line) for each in damage.problems]
+    except InputError as error:
+        if not verdict.problems:
+            raise
+        verdict.problems += error.problems
+    return verdict
+
+
+def _check(folder: RunFolder, trust_code: bool, verdict: Verdict) -> None:
+    manifest = read_manifest(folder)
+    verdict.problems += manifest_problems(folder, manifest)
+    audit = JournalAudit(folder)
+    is_public = manifest.public and not folder.journal.exists()
+    if not is_public:
+        audit.run()
+        verdict.problems += audit.problems
+    if verdict.problems:
+        return  # nothing is replayed, and no code run, from a folder that has been changed
+    cells = open_run(folder.path).dataset().cells.filter(pl.col("status") != "pending")
+    verdict.cells = cells.height
+    if is_public:
+        verdict.not_replayed = {
+            "a public export has no journal, so only its manifest is checked": cells.height
+        }
+        return
+    scored = cells.filter(pl.col("status") == "scored")
+    replayer = Replayer(folder, folder.read_plan(), trust_code)
+    asyncio.run(replayer.run(scored["journal_offset"].sort().to_list(), audit.regrades))
+    verdict.problems += replayer.problems
+    verdict.failed_cells, verdict.replayed = len(replayer.problems), replayer.replayed
+    verdict.not_replayed = dict(replayer.not_replayed)
