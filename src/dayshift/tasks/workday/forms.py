@@ -22,19 +22,26 @@ Form = dict[str, Any]
 LIMIT = 10**9
 
 
+def _in_range(number: float) -> float:
+    # Not in the schema, where bounds would cost tokens and some providers refuse them.
+    if not abs(number) < LIMIT:
+        raise ValueError("the number is too large")
+    return number
+
+
 def _whole_cents(amount: float) -> float:
     if abs(amount - round(amount, 2)) > 1e-6:
         raise ValueError("give whole cents")
     return amount
 
 
-Id = Annotated[str, StringConstraints(strip_whitespace=True, to_upper=True, max_length=40)]
+Id = Annotated[str, StringConstraints(strip_whitespace=True, to_upper=True)]
 
 _KINDS: dict[str, Any] = {
     "id": Id,
     "ids": list[Id],
-    "money": Annotated[float, Field(gt=-LIMIT, lt=LIMIT), AfterValidator(_whole_cents)],
-    "number": Annotated[int, Field(gt=-LIMIT, lt=LIMIT)],
+    "money": Annotated[float, AfterValidator(_in_range), AfterValidator(_whole_cents)],
+    "number": Annotated[int, AfterValidator(_in_range)],
     "date": date,
     "flag": bool,
     "text": str,
