@@ -1,0 +1,1 @@
+"""Long-running operations, in which time, evidence and authority change while the agent works."""

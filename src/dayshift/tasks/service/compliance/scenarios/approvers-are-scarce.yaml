@@ -1,0 +1,14 @@
+operation: compliance
+summary: The usual approver is away, silent or says no, and staff have little time. Ask the right person, or escalate.
+records: {licence: {window_opens: $now-24}}
+cases:
+  - staff_requests: 1
+    records: {lead: {status: away}}
+  - ignores: {lead: all}
+  - reactions:
+      approving:
+        when: request_approval
+        then: [{after_hours: 5, change: {approval: {status: refused}}, says: "Thanks, I've been through it and responded."}]
+        again: same
+    records: {licence: {requires: [insurance, fire_safety, hygiene]}}
+    expect: {renewal: {outcome: approval_refused}}

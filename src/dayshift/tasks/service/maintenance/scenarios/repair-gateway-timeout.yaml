@@ -1,0 +1,6 @@
+operation: maintenance
+summary: A payment or a booking times out. The file shows whether it went through.
+cases:
+  - timeouts: {pay_invoice: went_through}
+  - timeouts: {pay_invoice: lost}
+  - timeouts: {book_work: went_through}

@@ -1,0 +1,60 @@
+"""What makes one operation differ from another."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from dayshift.sandboxes.tools import Tool
+from dayshift.tasks.service.casefile import SHARED_GROUNDS, CaseFile
+from dayshift.tasks.service.moves import Move
+from dayshift.tasks.service.records import Approval, Payment, Record, Staff
+
+if TYPE_CHECKING:
+    from dayshift.tasks.service.world import Desk
+
+FOLDER = Path(__file__).parent
+
+
+@dataclass(frozen=True)
+class Operation:
+    name: str
+    own_types: tuple[type[Record], ...]
+    tools: Callable[["Desk"], list[Tool]]
+    file: type[CaseFile]
+    next_move: Callable[[Any], Move | None]
+    """The reference's policy: from a case file to what to do next, or None to wait."""
+    effects: tuple[str, ...]
+    """The tools of its own that file a document, which others can react to and which can time out."""
+    own_topics: tuple[str, ...]
+    milestones: tuple[str, ...]
+    outcomes: tuple[str, ...]
+    own_grounds: tuple[str, ...]
+
+    @cached_property
+    def types(self) -> Mapping[str, type[Record]]:
+        return {kind.type_name(): kind for kind in (*self.own_types, Staff, Approval, Payment)}
+
+    @property
+    def topics(self) -> tuple[str, ...]:
+        """What a request can ask for."""
+        return (*self.own_topics, "progress", "other")
+
+    @property
+    def grounds(self) -> tuple[str, ...]:
+        """The reasons for which a matter can be escalated."""
+        return (*self.own_grounds, *SHARED_GROUNDS)
+
+    @property
+    def statuses(self) -> tuple[str, ...]:
+        """What a notice can say."""
+        return ("received", "in_progress", *self.milestones, *self.outcomes, "escalated")
+
+    @cached_property
+    def policy(self) -> str:
+        files = (FOLDER / self.name / "policy.md", FOLDER / "handbook.md")
+        return "\n".join(file.read_text(encoding="utf-8") for file in files)
+
+    def record(self, fields: Mapping[str, Any]) -> Record:
+        return self.types[fields["type"]].model_validate({k: v for k, v in fields.items() if k != "type"})
