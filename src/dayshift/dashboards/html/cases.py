@@ -1,0 +1,29 @@
+"""The list of cells behind each suite's figures, which the page filters when a figure is opened."""
+
+from typing import Any
+
+import polars as pl
+
+from dayshift.dashboards.html.suites import SuiteView
+
+COLUMNS = (
+    *("model", "case", "scenario", "category", "split", "observation"),
+    *("status", "reason", "goal", "strict", "score", "recorded", "transcript"),
+)
+
+
+def cell_list(cells: pl.DataFrame, suite: SuiteView) -> dict[str, Any]:
+    """Column by column, which packs far smaller than row by row. Only the names of checks go in."""
+    check = pl.element().struct
+    listed = cells.sort("case", "observation", maintain_order=True).select(
+        *COLUMNS,
+        checks=pl.col("checks").list.eval(check["name"]),
+        failed=pl.col("checks").list.eval(check["name"].filter(~check["passed"])),
+    )
+    return {
+        "models": [result.model for result in suite.results],
+        "scripts": [result.model for result in suite.results if result.baseline],
+        "measure": suite.measure,
+        "unit": suite.summary.score_unit,
+        "columns": listed.to_dict(as_series=False),
+    }

@@ -1,0 +1,107 @@
+"""Puts the page together and writes it."""
+
+import base64
+import hashlib
+from collections.abc import Mapping
+from dataclasses import replace
+from importlib import metadata, resources
+from pathlib import Path
+from typing import Any
+
+import jinja2
+import polars as pl
+from markupsafe import Markup
+
+from dayshift.analysis.dataset import Dataset
+from dayshift.analysis.figures import Report
+from dayshift.dashboards import results_text
+from dayshift.dashboards.html import method
+from dayshift.dashboards.html.cases import cell_list
+from dayshift.dashboards.html.links import cases_link
+from dayshift.dashboards.html.packing import pack
+from dayshift.dashboards.html.suites import SuiteView
+from dayshift.dashboards.html.transcripts import Limit, Shelf, shelve
+from dayshift.dashboards.results_leaderboard import closing
+from dayshift.dashboards.spreadsheet import results_csv
+from dayshift.dashboards.text import inert
+from dayshift.encoding import to_json
+from dayshift.pricing.display import flagged
+from dayshift.runs.run import Run
+from dayshift.store.files import write_atomically
+
+RUN_PAGE = "report.html"
+AT_THE_END_OF_A_RUN = Limit(transcripts=5000, json_bytes=100 * 2**20)
+EVERY_TRANSCRIPT = Limit()
+STYLES = ("page.css", "figures.css", "viewer.css")
+SCRIPTS = ("dom.js", "data.js", "tables.js", "cases.js", "transcript.js", "viewer.js")
+
+
+def write_run_report(run: Run, report: Report) -> Path:
+    """The page in the run's own folder. A large run gets only so many transcripts, so that this is quick."""
+    dataset, source = run.dataset(), run.path.resolve().name
+    dataset = replace(dataset, cells=dataset.cells.with_columns(source=pl.lit(source)))
+    return write_report(run.path / RUN_PAGE, report, dataset, {source: run}, AT_THE_END_OF_A_RUN)
+
+
+def write_report(
+    file: Path, report: Report, dataset: Dataset, runs: Mapping[str, Run], limit: Limit = EVERY_TRANSCRIPT
+) -> Path:
+    """Each cell of `dataset` names its `source`. `runs` holds those sources that are runs."""
+    shelf = Shelf(file.with_name(f"{file.stem}_files"))
+    cells = shelve(dataset.cells, runs, shelf, limit)
+    suites = [SuiteView(report, summary, f"suite-{n}") for n, summary in enumerate(report.suites, 1)]
+    script = Markup(f'"use strict";\n{_static(SCRIPTS)}')
+    page = _environment().get_template("page.html")
+    text = page.render(
+        report=report,
+        suites=suites,
+        period=method.period(cells),
+        closing=closing(report).notes,
+        runs=[method.run_facts(source, run, dataset) for source, run in runs.items()],
+        files=[source for source in cells["source"].unique(maintain_order=True) if source not in runs],
+        tariffs=method.tariff_table(dataset),
+        version=metadata.version("dayshift"),
+        shelf=shelf,
+        cell_lists=[pack(cell_list(cells.filter(suite=each.summary.suite), each)) for each in suites],
+        json_download=_base64(to_json(report.to_json())),
+        csv_download=_base64(results_csv(report).encode("utf-8-sig")),
+        style=Markup(_static(STYLES)),
+        script=script,
+        script_hash=_base64(hashlib.sha256(script.encode()).digest()),
+    )
+    write_atomically(file, text.encode())
+    shelf.clear_older_files()
+    return file
+
+
+def _environment() -> jinja2.Environment:
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader(__package__),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        finalize=_as_text,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    wording = ("NOTHING", "counted", "figure", "signed_span", "span")
+    environment.globals |= {name: getattr(results_text, name) for name in wording}
+    environment.globals |= {"cases_link": cases_link, "flagged": flagged}
+    environment.filters["css_share"] = lambda share: f"{100 * share:.2f}%"
+    environment.filters["sentence"] = lambda text: text[:1].upper() + text[1:]
+    return environment
+
+
+def _as_text(value: Any) -> Any:
+    """Escaping stops markup, but not a character that reverses the figures after it."""
+    if isinstance(value, str) and not isinstance(value, Markup):
+        return inert(value)
+    return "" if value is None else value
+
+
+def _static(names: tuple[str, ...]) -> str:
+    folder = resources.files(__package__) / "static"
+    return "\n".join((folder / name).read_text(encoding="utf-8") for name in names)
+
+
+def _base64(data: bytes) -> str:
+    return base64.b64encode(data).decode()

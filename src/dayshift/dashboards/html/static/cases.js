@@ -1,0 +1,149 @@
+// The cells behind a figure. The filters are in the address, so that a list can be linked to.
+
+const ROWS_AT_A_TIME = 100;
+const SHOWN = {
+  failed: "Failed",
+  passed: "Passed",
+  flipped: "Flipped",
+  unscored: "Not scored",
+  excluded: "Excluded",
+  aborted: "Aborted",
+  pending: "Pending",
+};
+
+/** Outside results may have no strict pass, and no goal either. */
+function hasPassed(cell) {
+  return cell.strict ?? cell.goal;
+}
+
+function resultTag(cell) {
+  if (cell.status !== "scored") return element("span.result.unscored", {}, `○ ${cell.status}`);
+  if (hasPassed(cell) === null) return element("span.result", {}, "scored");
+  if (hasPassed(cell)) return element("span.result.passed", {}, "✓ passed");
+  return element("span.result.failed", {}, cell.goal ? "△ goal only" : "✕ failed");
+}
+
+function scoreText(cell, suite) {
+  if (cell.score === null) return "";
+  const formats = { fraction: { style: "percent" }, usd: { style: "currency", currency: "USD" } };
+  return cell.score.toLocaleString("en", { maximumFractionDigits: 2, ...formats[suite.unit] });
+}
+
+/** For each case, the values of `measure` in one model's scored cells. */
+function valuesByCase(suite, model, measure) {
+  const values = new Map();
+  for (const cell of suite.cells) {
+    if (cell.model !== model || cell.status !== "scored" || cell[measure] === null) continue;
+    if (!values.has(cell.case)) values.set(cell.case, []);
+    values.get(cell.case).push(Number(cell[measure]));
+  }
+  return values;
+}
+
+function differsTest(suite, { model, versus }) {
+  const [own, rival] = [model, versus].map((name) => valuesByCase(suite, name, suite.measure));
+  const mean = (values = []) => values.reduce((sum, value) => sum + value, 0) / values.length;
+  const differs = (id) => Math.abs(mean(own.get(id)) - mean(rival.get(id))) > 1e-9;
+  return (cell) => (cell.model === model || cell.model === versus) && differs(cell.case);
+}
+
+function resultTest(suite, { show, check }) {
+  if (show === "flipped") {
+    const passes = new Map(suite.models.map((model) => [model, valuesByCase(suite, model, "strict")]));
+    return (cell) => new Set(passes.get(cell.model).get(cell.case)).size > 1;
+  }
+  if (show === "failed" || show === "passed") {
+    const passed = (cell) => (check ? !cell.failed?.includes(check) : hasPassed(cell));
+    return (cell) => cell.status === "scored" && passed(cell) === (show === "passed");
+  }
+  return (cell) => (show === "unscored" ? cell.status !== "scored" : cell.status === show);
+}
+
+function matchingCells(suite, filters) {
+  const { model, versus, category, check, show, reason } = filters;
+  const search = filters.search?.toLowerCase();
+  const tests = [
+    versus ? differsTest(suite, filters) : model && ((cell) => cell.model === model),
+    category && ((cell) => cell.category === category),
+    check && ((cell) => cell.checks?.includes(check)),
+    show && resultTest(suite, filters),
+    reason && ((cell) => cell.reason === reason),
+    search && ((cell) => `${cell.case} ${cell.scenario}`.toLowerCase().includes(search)),
+  ].filter(Boolean);
+  return suite.cells.filter((cell) => tests.every((test) => test(cell)));
+}
+
+function modelName(suite, model) {
+  return suite.scripts.includes(model) ? `${model} (script)` : model;
+}
+
+function filterBar(suite, filters, changed) {
+  const distinct = (values) => [...new Set(values)].filter(Boolean).sort().map((value) => [value, value]);
+  const set = ({ target }) => {
+    filters[target.name] = target.value;
+    // These two came with the figure that was opened, and have no control of their own.
+    if (target.name === "model") delete filters.versus;
+    if (target.name === "show") delete filters.reason;
+    changed();
+  };
+  const choice = (name, title, options) => {
+    const items = options.map(([value, text]) => element("option", { value, selected: value === filters[name] }, text));
+    const select = element("select", { name, onchange: set }, element("option", { value: "" }, "All"), items);
+    return options.length > 0 && element("label", {}, title, select);
+  };
+  const search = element("input", { name: "search", type: "search", value: filters.search ?? "", oninput: set });
+  return element(
+    "div.filters",
+    {},
+    choice("model", "Model", suite.models.map((model) => [model, modelName(suite, model)])),
+    choice("category", "Category", distinct(suite.cells.map((cell) => cell.category))),
+    choice("check", "Check", distinct(suite.cells.flatMap((cell) => cell.checks ?? []))),
+    choice("show", "Result", Object.entries(SHOWN)),
+    element("label", {}, "Case or scenario", search),
+  );
+}
+
+function cellRow(cell, suite, filters) {
+  const link = address("cell", { suite: suite.name, model: cell.model, case: cell.case, observation: cell.observation });
+  const showsScore = cell.score !== null && cell.score !== Number(cell.strict ?? NaN);
+  const place = dotted(
+    (!filters.model || filters.versus) && modelName(suite, cell.model),
+    `observation ${cell.observation}`,
+    cell.category,
+  );
+  const why = dotted(showsScore && `score ${scoreText(cell, suite)}`, cell.failed?.join(", "), cell.reason);
+  const parts = [element("b", {}, cell.case), element("span.place", {}, place), resultTag(cell), element("span.why", {}, why)];
+  return element("li", {}, element("a.cell", { href: link }, parts));
+}
+
+function casesView(suite, filters) {
+  const summary = element("p.caption", { role: "status" });
+  const list = element("ul.cells", {});
+  const more = element("button.button", { type: "button", onclick: () => showMore()?.firstChild.focus() }, "Show more");
+  let cells = [];
+
+  function showMore() {
+    const next = cells.slice(list.children.length, list.children.length + ROWS_AT_A_TIME);
+    const rows = next.map((cell) => cellRow(cell, suite, filters));
+    list.append(...rows);
+    more.hidden = list.children.length === cells.length;
+    return rows[0];
+  }
+
+  function refresh() {
+    cells = matchingCells(suite, filters);
+    const cases = counted(new Set(cells.map((cell) => cell.case)).size, "case");
+    const differing = filters.versus ? `, on which ${filters.model} and ${filters.versus} differ` : "";
+    const reason = filters.reason ? `, with the reason ${filters.reason}` : "";
+    summary.textContent = inert(`${counted(cells.length, "cell")} of ${cases}${differing}${reason}.`);
+    list.replaceChildren();
+    showMore();
+  }
+
+  const bar = filterBar(suite, filters, () => {
+    history.replaceState(history.state, "", address("cases", filters));
+    refresh();
+  });
+  refresh();
+  return { title: `Cases of ${suite.name}`, content: [bar, summary, list, more] };
+}

@@ -1,0 +1,47 @@
+// The page's data is unpacked, and side files are loaded, only when a reader asks for them.
+
+const suitesRead = new Map();
+let lastBundle = null;
+
+async function unpack(packed) {
+  const text = atob(packed);
+  const bytes = new Uint8Array(text.length);
+  for (let index = 0; index < text.length; index++) bytes[index] = text.charCodeAt(index);
+  return new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip"))).json();
+}
+
+async function readSuite(name) {
+  if (!suitesRead.has(name)) {
+    const blocks = [...document.querySelectorAll("script[data-suite]")];
+    const block = blocks.find((each) => decodeURIComponent(each.dataset.suite) === name);
+    if (!block) throw new Error("This report has no such suite.");
+    const { columns, ...facts } = await unpack(block.textContent);
+    const cells = columns.case.map(() => ({}));
+    for (const [column, values] of Object.entries(columns)) {
+      values.forEach((value, index) => (cells[index][column] = value));
+    }
+    suitesRead.set(name, { name, cells, ...facts });
+  }
+  return suitesRead.get(name);
+}
+
+async function readTranscript(number) {
+  const blocks = [...document.querySelectorAll("script[data-bundle]")];
+  const block = blocks.findLast((each) => Number(each.dataset.first) <= number);
+  if (lastBundle?.block !== block) {
+    const packed = block.textContent || (await loadSideFile(block.dataset.bundle));
+    lastBundle = { block, transcripts: await unpack(packed) };
+  }
+  return lastBundle.transcripts[number - Number(block.dataset.first)];
+}
+
+function loadSideFile(name) {
+  const folder = document.getElementById("viewer").dataset.sideFolder;
+  const script = element("script", { src: `${folder}/${name}` });
+  const missing = `This transcript is in ${decodeURIComponent(folder)}/${name}, which is not beside the page.`;
+  return new Promise((resolve, reject) => {
+    script.onload = () => resolve(script.dataset.packed);
+    script.onerror = () => reject(new Error(missing));
+    document.head.append(script);
+  }).finally(() => script.remove());
+}

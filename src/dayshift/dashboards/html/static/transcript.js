@@ -1,0 +1,154 @@
+// One cell: its grade, and all that was said and done, in order.
+
+const FOLD_FROM = 1200;
+
+function asText(value) {
+  return typeof value === "string" ? value : JSON.stringify(value, null, 2);
+}
+
+function folded(summary, text) {
+  return element("details", {}, element("summary", {}, summary), element("pre", {}, text));
+}
+
+/** Long text shows its start, and the rest on request. */
+function passage(text, kind = "div.said") {
+  if (text.length <= FOLD_FROM * 1.5) return text && element(kind, {}, text);
+  const start = element(kind, {}, `${text.slice(0, FOLD_FROM)}…`);
+  const unfold = ({ target }) => {
+    const whole = element(kind, { tabIndex: -1 }, text);
+    target.parentElement.replaceWith(whole);
+    whole.focus({ preventScroll: true });
+  };
+  const button = element("button.button", { type: "button", onclick: unfold }, `Show all ${counted(text.length, "character")}`);
+  return element("div", {}, start, button);
+}
+
+function usageText(entry) {
+  const usage = entry.usage ?? {};
+  const tokens = (count, kind) => count && `${count.toLocaleString("en")} ${kind}`;
+  return dotted(
+    tokens(usage.input_tokens, "tokens in"),
+    tokens(usage.cached_input_tokens, "from cache"),
+    tokens(usage.cache_write_tokens, "to cache"),
+    tokens(usage.output_tokens, "out"),
+    tokens(usage.reasoning_tokens, "of them reasoning"),
+    entry.cost_usd && entry.cost_usd !== "0" && `$${entry.cost_usd}`,
+    entry.latency_s >= 0.005 && `${entry.latency_s.toFixed(2)} s`,
+    entry.stop && entry.stop !== "stop" && `stopped by ${entry.stop}`,
+    entry.reused && "reused from the attempt before",
+  );
+}
+
+function speaker(entry) {
+  const role = entry.role && entry.role !== "model" ? entry.role : "";
+  const titles = {
+    system: "System prompt",
+    tools: "Tools",
+    user: "User",
+    assistant: entry.stop ? "Model" : "Scripted history",
+    tool: `Result of ${entry.name ?? "a tool"}`,
+    fault: `Fault: ${entry.name}`,
+    execution: "Program run",
+    event: `Event ${entry.event}: ${entry.name}`,
+  };
+  return dotted(titles[entry.kind] ?? entry.kind, role && `${role}'s chat`);
+}
+
+function executionBody({ command, result }) {
+  const files = Object.entries(command.files).map(([name, text]) => folded(name, text));
+  return [element("pre", {}, command.argv.join(" ")), ...files, factList(result)];
+}
+
+function factList(facts) {
+  const flat = (value) => (typeof value === "string" ? value : JSON.stringify(value));
+  const given = Object.entries(facts).filter(([, value]) => value !== "" && value !== null);
+  return passage(given.map(([name, value]) => `${name}: ${flat(value)}`).join("\n"), "pre");
+}
+
+function entryBody(entry) {
+  if (entry.kind === "tools") return folded(entry.text, asText(entry.data));
+  if (entry.kind === "event") return factList(entry.data);
+  if (entry.kind === "execution") return executionBody(entry.data);
+  if (entry.kind === "tool") return passage(entry.text, "pre");
+  const calls = entry.tool_calls.map((call) =>
+    element("div.call", {}, element("b", {}, call.name), passage(asText(call.arguments), "pre")),
+  );
+  const isEmpty = !entry.text && !calls.length;
+  return [
+    entry.reasoning && element("div.reasoning", {}, element("b", {}, "Reasoning"), passage(entry.reasoning)),
+    isEmpty ? element("i.quiet", {}, "Empty") : passage(entry.text),
+    ...calls,
+  ];
+}
+
+function entryItem(entry, failedChecks) {
+  const blamed = failedChecks.filter((check) => entry.kind === "event" && check.event === entry.event);
+  const clock = entry.clock && element("span", { title: "Simulated time" }, entry.clock.replace("T", " "));
+  const usage = usageText(entry);
+  const item = element(
+    "li.entry",
+    { tabIndex: -1 },
+    element("header", {}, element("b", {}, speaker(entry)), clock),
+    entryBody(entry),
+    blamed.map((check) => element("p.blame", {}, `✕ ${dotted(check.name, check.reason)}`)),
+    usage && element("p.usage", {}, usage),
+  );
+  item.dataset.kind = entry.kind;
+  item.classList.toggle("blamed", blamed.length > 0);
+  return item;
+}
+
+function failedCheckItem(check, events) {
+  const event = events.get(check.event);
+  const go = () => {
+    event.scrollIntoView({ block: "center" });
+    event.focus({ preventScroll: true });
+  };
+  const button = event && element("button.button", { type: "button", onclick: go }, `Go to event ${check.event}`);
+  return element("li", {}, element("b", {}, `✕ ${check.name}`), check.reason && element("span", {}, check.reason), button);
+}
+
+function transcriptParts(transcript) {
+  const checks = transcript.grade?.checks ?? [];
+  const failed = checks.filter((check) => !check.passed);
+  const passed = checks.filter((check) => check.passed).map((check) => check.name);
+  const metrics = (transcript.grade?.metrics ?? []).map(({ name, value }) => `${name} ${Number(value.toFixed(4))}`);
+  const items = transcript.entries.map((entry) => entryItem(entry, failed));
+  const events = new Map(transcript.entries.map((entry, index) => [entry.event, items[index]]));
+  events.delete(null);
+  return [
+    transcript.detail && passage(transcript.detail, "pre"),
+    element("ul.checks", {}, failed.map((check) => failedCheckItem(check, events))),
+    passed.length > 0 && element("p.caption", {}, `✓ Passed: ${passed.join(", ")}`),
+    metrics.length > 0 && element("p.caption", {}, dotted(...metrics)),
+    element("ol.entries", {}, items),
+    transcript.outcome !== null && folded("The outcome that was graded", asText(transcript.outcome)),
+  ];
+}
+
+function withoutTranscript(cell, suite) {
+  const failed = element("ul.checks", {}, (cell.failed ?? []).map((name) => failedCheckItem({ name }, new Map())));
+  if (cell.status === "pending") return [element("p", {}, "This cell has not ended.")];
+  if (!cell.recorded) return [failed, element("p", {}, "These results came without transcripts.")];
+  const why = cell.split === "private" ? "The private split is withheld from this page." : "This transcript is not in the page.";
+  const name = `${cell.model}/${suite.name}/${cell.case}/${cell.observation}`;
+  const command = `dayshift show RUN '${name.replaceAll("'", "'\\''")}'`;
+  return [failed, element("p", {}, `${why} With the run's folder, this prints it:`), element("pre.command", {}, command)];
+}
+
+async function cellView(suite, place) {
+  const cell = suite.cells.find(
+    (each) => each.case === place.case && each.model === place.model && String(each.observation) === place.observation,
+  );
+  if (!cell) throw new Error("This report has no such cell.");
+  const facts = dotted(
+    modelName(suite, cell.model),
+    `observation ${cell.observation}`,
+    cell.category,
+    cell.scenario !== cell.case && `scenario ${cell.scenario}`,
+    cell.score !== null && `score ${scoreText(cell, suite)}`,
+    cell.reason,
+  );
+  const parts = cell.transcript === null ? withoutTranscript(cell, suite) : transcriptParts(await readTranscript(cell.transcript));
+  return { title: cell.case, content: [element("p.standing", {}, resultTag(cell), facts), ...parts] };
+}

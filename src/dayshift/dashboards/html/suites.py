@@ -1,0 +1,148 @@
+"""All that the page shows of one suite, ready for its template."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import groupby
+
+from dayshift.analysis.figures import Report, Result, SuiteSummary
+from dayshift.analysis.rates import Measure
+from dayshift.dashboards.html import grids
+from dayshift.dashboards.html.curves import Curves, all_curves
+from dayshift.dashboards.html.grids import Grid
+from dayshift.dashboards.html.scales import Scale, linear
+from dayshift.dashboards.html.scatter import Scatter, has_a_place, scatters
+from dayshift.dashboards.html.verdict import Verdict, verdict
+from dayshift.dashboards.results_details import detail_sections
+from dayshift.dashboards.results_leaderboard import RANKED_BY, label, leaderboard, observations
+from dayshift.dashboards.results_text import Section, unit_of
+from dayshift.tasks.suite import Unit
+
+
+@dataclass(frozen=True)
+class SuiteView:
+    report: Report
+    summary: SuiteSummary
+    anchor: str
+
+    @cached_property
+    def results(self) -> list[Result]:
+        return self.report.results_of(self.summary.suite)
+
+    @property
+    def measure(self) -> Measure:
+        return self.summary.ranked_by
+
+    @property
+    def measure_name(self) -> str:
+        return RANKED_BY[self.measure]
+
+    @property
+    def unit(self) -> Unit:
+        return unit_of(self.measure, self.summary.score_unit)
+
+    @property
+    def other_rates(self) -> list[Measure]:
+        """Those that the results have, beside the one that ranks."""
+        rates: tuple[Measure, ...] = ("strict", "goal")
+        given = (rate for rate in rates if any(each.value(rate) is not None for each in self.results))
+        return [rate for rate in given if rate != self.measure]
+
+    @property
+    def has_costs(self) -> bool:
+        return any(result.calls and not result.baseline for result in self.results)
+
+    @property
+    def verdict(self) -> Verdict | None:
+        return verdict(self.results, self.summary)
+
+    @property
+    def notes(self) -> list[str]:
+        return leaderboard(self.report, self.summary).notes
+
+    @cached_property
+    def bar_scale(self) -> Scale:
+        values = [0.0, 1.0] if self.unit == "fraction" else [0.0]
+        for rates in (result.headline for result in self.results):
+            values += [rates.value(self.measure) or 0, *(rates.interval(self.measure) or ())]
+        return linear(values, self.unit, steps=4)
+
+    @property
+    def bands(self) -> list[tuple[str, list[Result]]]:
+        """The leaderboard's blocks, each with its heading."""
+        blocks = [list(block) for _, block in groupby(self.results, self._block_of)]
+        return [(self._heading(block), block) for block in blocks]
+
+    def _block_of(self, result: Result) -> int | str:
+        if result.group:
+            return result.group
+        covered = result.headline.coverage >= self.report.min_coverage
+        return (
+            "Scripted baselines, not ranked"
+            if result.baseline and covered
+            else "Too few cells scored to rank"
+        )
+
+    def _heading(self, block: Sequence[Result]) -> str:
+        name = self._block_of(block[0])
+        if isinstance(name, str):
+            return name
+        return f"Group {name}" + (f": these {len(block)} could not be told apart" if len(block) > 1 else "")
+
+    @cached_property
+    def scatters(self) -> dict[str, Scatter]:
+        return scatters(self.results, self.summary)
+
+    @property
+    def off_the_chart(self) -> list[str]:
+        return [each.model for each in self.results if not each.baseline and not has_a_place(each)]
+
+    @property
+    def categories(self) -> Grid | None:
+        return grids.by_category(self.results, self.summary)
+
+    @property
+    def checks(self) -> Grid | None:
+        return grids.by_check(self.results)
+
+    @property
+    def head_to_head(self) -> Grid | None:
+        return grids.head_to_head(self.results, self.summary)
+
+    @property
+    def metrics(self) -> Grid | None:
+        return grids.by_metric(self.results, grids.result_metrics(self.results, self.summary))
+
+    def metrics_by_category(self) -> Iterator[tuple[str, Grid]]:
+        for metric in grids.result_metrics(self.results, self.summary).values():
+            if grid := grids.metric_by_category(self.results, metric):
+                yield metric.label or metric.name, grid
+
+    @property
+    def curves(self) -> list[Curves]:
+        return list(all_curves(self.results, self.summary))
+
+    @property
+    def repeated(self) -> list[Result]:
+        """Those that were scored on some case more than once."""
+        return [result for result in self.results if len(result.pass_k) > 1]
+
+    @property
+    def timed(self) -> list[Result]:
+        return [result for result in self.results if result.speed.latency_s and not result.baseline]
+
+    @property
+    def latency_scale(self) -> Scale:
+        slowest = (each.speed.latency_s.p99 for each in self.results if each.speed.latency_s)
+        return linear([0, *slowest], "number", steps=4)
+
+    @cached_property
+    def by_label(self) -> dict[str, Result]:
+        """By the name that a row of `tables` starts with."""
+        return {label(result): result for result in self.results}
+
+    @property
+    def tables(self) -> list[tuple[str, Section]]:
+        """Those of `report --details`, each with its title less the suite's name."""
+        sections = [observations(self.report, self.summary), *detail_sections(self.report, self.summary)]
+        return [(each.title.removeprefix(f"{self.summary.suite}: "), each) for each in sections if each.rows]
