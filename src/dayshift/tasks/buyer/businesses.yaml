@@ -93,7 +93,7 @@ tropical-imports:
     - {price: 1.00, lead_days: 3, minimum: 15, terms_days: 21, freshness: 0.6, carries: 1}
     - {price: 1.05, lead_days: 2, minimum: 10, terms_days: 14, freshness: 0.75, carries: 0.85}
     - {price: 1.13, lead_days: 1, minimum: 3, terms_days: 0, freshness: 0.85, carries: 1}
-  shifts: [late_deliveries, discount_habit]
+  shifts: [short_deliveries, discount_habit]
 
 organic-hub:
   trade: a hub for organic growers that supplies shops and box schemes
