@@ -74,7 +74,9 @@ class Caller:
         """Apart from the first request, because setting tenacity up costs a tenth of a call's CPU."""
         answers = [first_answer]
         first_wait_s = self._setup.retry.first_wait_s
-        backoff = tenacity.wait_exponential_jitter(first_wait_s, MAX_BACKOFF_S, jitter=first_wait_s)
+        backoff = tenacity.wait_exponential(first_wait_s, MAX_BACKOFF_S) + tenacity.wait_random(
+            0, first_wait_s
+        )
 
         async def next_answer() -> Completion | Fault:
             return answers.pop() if answers else await self._request(request, first=False)
