@@ -1,0 +1,1 @@
+"""Fifteen short tests of what people ask every day."""

@@ -1,0 +1,52 @@
+"""Checks, and the instructions that ask for them, that several categories use."""
+
+import re
+from collections.abc import Collection
+from fractions import Fraction
+
+from dayshift.tasks.answers import final_number
+from dayshift.tasks.basics import wording
+from dayshift.tasks.basics.question import check
+from dayshift.tasks.grade import Check
+
+END_WITH_ANSWER = 'End with a line that starts with "Answer:".'
+
+
+def padded(reply: str, limit: int) -> str:
+    """The reply, made too long by words that say nothing."""
+    return "This is as it is. " * (limit // 5 + 1) + reply
+
+
+def within_length(text: str, limit: int) -> Check:
+    count = wording.word_count(text)
+    return check("within_length", count <= limit, f"{count} words, and the limit is {limit}")
+
+
+def answer_line(reply: str) -> Check:
+    return check("answer_line", wording.answer_line(reply), "no line gives the answer")
+
+
+def settled_figure(reply: str) -> Fraction | None:
+    line = wording.answer_line(reply)
+    if line is not None:
+        line = wording.in_digits(line)
+        offers_several = len(re.findall(r"\bor\b", line)) > 1
+        if offers_several or not wording.asserted(line, r"\d"):
+            return None
+    number = final_number(reply if line is None else f"Answer: {line}")
+    return number.value if number else None
+
+
+def right_figure(reply: str, expected: float) -> Check:
+    given = settled_figure(reply)
+    said = "no one figure" if given is None else str(given if given.denominator == 1 else float(given))
+    return check("right_figure", given == Fraction(str(expected)), f"settles on {said}, not on {expected}")
+
+
+def right_choice(reply: str, expected: Collection[str], others: Collection[str]) -> Check:
+    """`expected` holds the spellings of the one right candidate. Without an answer line, the end counts."""
+    candidates = [*expected, *others]
+    conclusion = wording.answer_line(reply) or "".join(wording.sentences(reply)[-1:])
+    given = wording.chosen(conclusion, candidates)
+    reason = f"settles on {given or 'no one candidate'}, not on {candidates[0]}"
+    return check("right_choice", given in expected, reason)
