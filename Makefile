@@ -15,7 +15,7 @@ demo: install
 	$(BIN)/dayshift run campaigns/demo.yaml
 
 test: install
-	$(BIN)/pytest -n auto --maxprocesses 4
+	$(BIN)/pytest -n auto --maxprocesses 4 --dist loadgroup
 
 lint: install
 	$(BIN)/ruff check .
