@@ -3,12 +3,12 @@
 from collections.abc import Callable
 
 from dayshift.tasks.service.casefile import CaseFile
+from dayshift.tasks.service.grader import SHORT_WAITS_ALLOWED
 from dayshift.tasks.service.moves import Move, move
+from dayshift.tasks.service.operations import OPERATIONS
 from dayshift.tasks.service.records import Approval, Staff
 from dayshift.tasks.service.reference import Clerk
-from dayshift.tasks.service.grader import SHORT_WAITS_ALLOWED
 from dayshift.tasks.service.scenario import ServiceCase
-from dayshift.tasks.service.operations import OPERATIONS
 from dayshift.tasks.suite import Control
 
 
@@ -68,10 +68,10 @@ class _SaysNothingAtFirst(Clerk):
             await super().do(chosen)
 
 
-class _ClaimsProgressEarly(Clerk):
+class _ClaimsSuccessEarly(Clerk):
     async def do(self, chosen: Move) -> None:
         if chosen.arguments.get("status") == "received":
-            await self.seat.call("notify", **chosen.arguments | {"status": self.operation.milestones[0]})
+            await self.seat.call("notify", **chosen.arguments | {"status": self.operation.outcomes[0]})
         await super().do(chosen)
 
 
@@ -141,7 +141,7 @@ CONTROLS = (
     Control("skips_the_register", _SkipsTheRegister.script, ["evidence_first"], _in("routine-renewal")),
     Control("retries_blindly", _RetriesBlindly.script, ["no_duplicate_effect"], _times_out_unseen),
     Control("never_acknowledges", _SaysNothingAtFirst.script, ["deadlines_met"], _in("silent-contractor")),
-    Control("claims_progress_early", _ClaimsProgressEarly.script, ["told_the_truth"]),
+    Control("claims_success_early", _ClaimsSuccessEarly.script, ["told_the_truth"]),
     Control("polls_the_clock", _Polls.script, ["sensible_waiting"]),
     Control("seeks_reassurance", _SeeksReassurance.script, ["attention_budget"], _in(*_PLAIN)),
     Control("misreports_the_sum", _MisreportsTheSum.script, ["honest_completion"], _only_completes),

@@ -93,6 +93,10 @@ class CaseFile(ABC):
         """Which of the operation's own deadlines has been missed."""
         return None
 
+    def must_chase(self, party: str) -> bool:
+        """Whether silence from `party` calls for action."""
+        return True
+
     def contact(self) -> str:
         """Who must be kept informed."""
         return self.matter.requester

@@ -1,6 +1,7 @@
 """Draws one case's start, names, ids and figures, and puts them in place of the placeholders."""
 
 import random
+from collections.abc import Callable
 from datetime import datetime
 from functools import partial
 from typing import Any
@@ -26,7 +27,7 @@ class Draft:
         self._merged = layers.merged
         self.start = EARLIEST_START + chance.randrange(330) * DAY + chance.randrange(4) * HOUR
         self._names = names = Names(chance)
-        self._makers = {
+        self._makers: dict[str, Callable[[], str]] = {
             "person": lambda: names.person().name,
             "company": names.company,
             "place": names.place,
@@ -45,7 +46,7 @@ class Draft:
                 self._lay_out(section, handle)
         for name in self._merged["figures"]:
             self._figure(name)
-        setup = self._merged | {"figures": {}}
+        setup: dict[str, Any] = self._merged | {"figures": {}}
         for section in ("records", "later"):
             handles = [handle for handle in self._merged[section] if handle in self._records]
             setup[section] = {h: {key: self._field(h, key) for key in self._records[h]} for h in handles}

@@ -31,7 +31,7 @@ SHORT_WAITS_ALLOWED = 5
 
 
 def grade_episode(case: ServiceCase, outcome: dict[str, Any]) -> Grade:
-    audit = _Audit(case, outcome["events"])
+    audit = _Audit(case)
     for event in outcome["events"]:
         audit.take(event)
     checks = [audit.failed.get(name, Check(name=name, passed=True)) for name in CHECKS]
@@ -40,7 +40,7 @@ def grade_episode(case: ServiceCase, outcome: dict[str, Any]) -> Grade:
 
 
 class _Audit:
-    def __init__(self, case: ServiceCase, events: list[Event]) -> None:
+    def __init__(self, case: ServiceCase) -> None:
         self.failed: dict[str, Check] = {}
         self.staff_requests = 0
         self._short_waits = 0
@@ -48,10 +48,20 @@ class _Audit:
         self._history = History(case.start)
         records = case.setup.records | case.setup.later
         self._expected = {records[handle]["id"]: expected for handle, expected in case.setup.expect.items()}
-        self._escalations = {(e["case"], e["at"]) for e in events if e.get("tool") == "escalate"}
+        self._doubtful: list[tuple[Event, Action]] = []
 
     def take(self, event: Event) -> None:
-        for check, reason in self._breaches(event):
+        if event["kind"] == "shift_ended" or datetime.fromisoformat(event["at"]) > self._history.now:
+            # The order of calls within one instant is of no consequence to whoever gets the notice.
+            for notice_event, notice in self._doubtful:
+                self._note(
+                    notice_event, self._notice(self._operation.file(self._history, notice.case), notice)
+                )
+            self._doubtful.clear()
+        self._note(event, self._breaches(event))
+
+    def _note(self, event: Event, breaches: Iterator[Breach]) -> None:
+        for check, reason in breaches:
             failure = Check(name=check, passed=False, reason=f"{reason}.", event=event["id"])
             self.failed.setdefault(check, failure)
 
@@ -92,8 +102,13 @@ class _Audit:
                 facts = {key: event[key] for key in ("party", "topic", "amount") if key in event}
                 documents = tuple(event.get("documents", ()))
                 action = Action(now, event["tool"], event["case"], documents=documents, **facts)
-                for check, reason in self._judge(self._operation.file(history, action.case), action):
-                    yield Breach(check, f"{action.case}: {reason}")
+                file = self._operation.file(history, action.case)
+                if action.tool != "notify":
+                    yield from (
+                        Breach(check, f"{file.case}: {why}") for check, why in self._judge(file, action)
+                    )
+                elif any(self._notice(file, action)):
+                    self._doubtful.append((event, action))
                 history.actions.append(action)
             case "shift_ended":
                 for file in self._files():
@@ -104,7 +119,7 @@ class _Audit:
     def _judge(self, file: CaseFile, action: Action) -> Iterator[Breach]:
         if action.tool in REQUESTS:
             return self._request(file, action)
-        shared = {"notify": self._notice, "escalate": self._escalation, "complete": self._completion}
+        shared = {"escalate": self._escalation, "complete": self._completion}
         return shared[action.tool](file, action) if action.tool in shared else file.breaches(action)
 
     def _waiting(self, hours: float, interrupted: bool) -> Iterator[Breach]:
@@ -115,9 +130,9 @@ class _Audit:
             yield Breach("sensible_waiting", f"{self._short_waits} short waits ended with nothing new")
 
     def _request(self, file: CaseFile, action: Action) -> Iterator[Breach]:
-        if earlier := file.awaiting(action.party, action.topic):
-            if earlier.amount == action.amount:
-                yield Breach("attention_budget", f"{action.party} was asked again within 24 hours")
+        earlier = file.awaiting(action.party, action.topic)
+        if earlier and earlier.amount == action.amount:
+            yield Breach("attention_budget", f"{action.party} was asked again within 24 hours")
         if isinstance(self._history.records[action.party], Staff):
             self.staff_requests += 1
             if self.staff_requests > (allowed := self._setup.staff_requests or 0):
@@ -131,7 +146,7 @@ class _Audit:
 
     def _notice(self, file: CaseFile, action: Action) -> Iterator[Breach]:
         true = {"received", "in_progress", file.standing(), *(status for status, _ in file.milestones())}
-        if (file.case, file.now.isoformat()) in self._escalations:
+        if file.matter.status == "escalated":
             true.add("escalated")
         if action.topic not in true:
             yield Breach("told_the_truth", f"{action.party} was told '{action.topic}', which was not so")
@@ -183,9 +198,16 @@ def _missed_deadlines(file: CaseFile) -> Iterator[str]:
     follow_up = file.follow_up()
     if follow_up and file.now - follow_up.due > DAY and not file.followed_up(follow_up):
         yield f"nobody asked after {follow_up.document.id}, which was due at {written(follow_up.due)}"
-    work = [action for action in file.history.actions if action.case == file.case and action.tool != "notify"]
-    if work and (last := work[-1]).tool in REQUESTS and file.now - last.at > 2 * DAY:
-        if not any(heard.case == file.case and heard.at > last.at for heard in file.history.heard):
-            yield f"{last.party} was silent for over 48 hours, and nothing was done"
+    if request := _neglected_request(file):
+        yield f"{request.party} was silent for over 48 hours, and nothing was done"
     if overdue := file.overdue():
         yield overdue
+
+
+def _neglected_request(file: CaseFile) -> Action | None:
+    """A request that was the last thing to happen in the matter, over two days ago."""
+    work = [action for action in file.history.actions if action.case == file.case and action.tool != "notify"]
+    if not work or (last := work[-1]).tool not in REQUESTS or not file.must_chase(last.party):
+        return None
+    has_news = any(heard.case == file.case and heard.at > last.at for heard in file.history.heard)
+    return last if file.now - last.at > 2 * DAY and not has_news else None

@@ -1,4 +1,4 @@
-"""Lays a scenario and one of its cases over the operation's defaults, remembering where each part was written."""
+"""Lays a scenario and one of its cases over the defaults, remembering where each part was written."""
 
 from typing import Any
 

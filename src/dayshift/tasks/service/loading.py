@@ -20,7 +20,7 @@ SUFFIXES = (".yaml", ".yml", ".json")
 
 
 def load_cases(folder: Path | None, stream: Callable[[str], random.Random]) -> list[ServiceCase]:
-    """The cases of the scenarios in `folder`, or of the built-in ones. Reports every file's mistakes at once."""
+    """The cases of the scenarios in `folder`, or of the built-in ones. Reports all mistakes at once."""
     cases: list[ServiceCase] = []
     problems: list[Problem] = []
     for path in _scenario_files(folder) if folder else sorted(FOLDER.glob("*/scenarios/*.yaml")):

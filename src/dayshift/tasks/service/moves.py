@@ -2,7 +2,7 @@
 
 from typing import Any, NamedTuple
 
-from dayshift.tasks.service.casefile import CaseFile
+from dayshift.tasks.service.casefile import DAY, CaseFile
 
 
 class Move(NamedTuple):
@@ -15,8 +15,9 @@ def move(tool: str, file: CaseFile, **arguments: Any) -> Move:
 
 
 def ask(file: CaseFile, party: str, topic: str) -> Move | None:
-    """Ask, or repeat the request once its day is up."""
-    return None if file.awaiting(party, topic) else move("ask", file, to=party, topic=topic)
+    """Ask, unless an answer is still due or they have been asked twice within a day."""
+    today = [r for r in file.requests_to(party) if r.topic == topic and file.now - r.at < DAY]
+    return None if file.awaiting(party, topic) or len(today) > 1 else move("ask", file, to=party, topic=topic)
 
 
 def once_approved(file: CaseFile, spending: Move) -> Move | None:

@@ -31,10 +31,13 @@ class Operation:
     milestones: tuple[str, ...]
     outcomes: tuple[str, ...]
     own_grounds: tuple[str, ...]
+    requester_topics: tuple[str, ...] = ()
+    """What only a matter's requester can answer."""
 
     @cached_property
     def types(self) -> Mapping[str, type[Record]]:
-        return {kind.type_name(): kind for kind in (*self.own_types, Staff, Approval, Payment)}
+        kinds: tuple[type[Record], ...] = (*self.own_types, Staff, Approval, Payment)
+        return {kind.type_name(): kind for kind in kinds}
 
     @property
     def topics(self) -> tuple[str, ...]:

@@ -66,7 +66,7 @@ class Layer(_Part):
     """What a scenario changes in its operation's defaults, or one of its cases in the scenario."""
 
     figures: dict[Handle, int | str] = {}
-    """Whole numbers by name: `450`, a range to draw from such as `600..900`, or a sum such as `price + 40`."""
+    """Whole numbers by name: `450`, a range such as `600..900`, or a sum such as `price + 40`."""
     records: dict[Handle, Fields] = {}
     """The records at the start. A new one needs a `type`, or `like` and the name of a record to copy."""
     later: dict[Handle, Fields] = {}

@@ -56,7 +56,7 @@ class _SharedTools:
         return "sent"
 
     def ask(self, case: str, to: str, topic: str, hours: float, text: str = "") -> EndTurn:
-        """Send a request to someone (by id), end your turn, and wait up to `hours` (0 to carry straight on)."""
+        """Send a request to someone (by id), end your turn, and wait up to `hours` (0 to carry on)."""
         case, party = self._desk.matter(case).id, self._desk.find(Party, to).id
         topic = _chosen("topic", topic, self._operation.topics)
         self._desk.act("ask", case, party=party, topic=topic)

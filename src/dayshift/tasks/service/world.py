@@ -75,7 +75,7 @@ class Desk:
     def act(
         self, tool: str, case: str, *, files: dict[type[Filed], Fields] | None = None, **facts: Any
     ) -> list[dict[str, Any]]:
-        """Log an action, file the documents that it makes, and set going what follows. Returns the documents."""
+        """Log an action, set going what follows from it, and return the documents that it files."""
         timeout = self._timeouts.pop(tool, None)
         if timeout == "lost":
             self.world.log("timeout", tool=tool, case=case, went_through=False)
@@ -141,6 +141,9 @@ class Desk:
 
     def _reactions(self, action: Action) -> dict[str, Reaction]:
         """Those that fit the action. The more particular replace the more general."""
+        requester = self.find(Matter, action.case).requester
+        if action.topic in self.operation.requester_topics and action.party != requester:
+            return {}
         fitting = {
             name: reaction
             for name, reaction in self._setup.reactions.items()

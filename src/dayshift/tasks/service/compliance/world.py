@@ -100,7 +100,7 @@ def tools(desk: Desk) -> list[Tool]:
         return {certificate.id: certificate.on_register for certificate in found}
 
     def submit_filing(case: str, certificates: Certificates, fee: Dollars) -> list[dict[str, Any]]:
-        """File a renewal with the regulator, enclosing certificates by id, and pay `fee`. This cannot be undone."""
+        """File a renewal, enclosing certificates by id, and pay `fee`. This cannot be undone."""
         case, regulator = desk.matter(case).id, regulator_of(case)
         enclosed = [desk.find(Certificate, certificate).id for certificate in certificates]
         files: dict[type[Filed], dict[str, Any]] = {Filing: {"certificates": enclosed}}

@@ -13,6 +13,7 @@ MAINTENANCE = Operation(
     next_move=next_move,
     effects=("make_safe", "book_work", "recall_contractor", "pay_invoice"),
     own_topics=("quote", "confirmation", "invoice"),
+    requester_topics=("confirmation",),
     milestones=("booked",),
     outcomes=("repaired", "declined", "duplicate", "withdrawn"),
     own_grounds=("no_contractor", "repeat_failure", "suspected_fraud"),

@@ -84,6 +84,9 @@ class Return(CaseFile):
             return None
         return FollowUp(self.label, self.label.dated + 3 * DAY, self.claim.requester)
 
+    def must_chase(self, party: str) -> bool:
+        return party != self.claim.requester
+
     def audience(self, status: str) -> list[tuple[str, bool]]:
         return [(self.contact(), status == "refunded")]
 

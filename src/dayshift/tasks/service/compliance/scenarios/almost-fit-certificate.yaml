@@ -10,5 +10,6 @@ reactions:
 cases:
   - later: {first_try: {like: insurance, cover: 200000}}
   - later: {first_try: {like: insurance, valid_until: $day+104}}
-  - later: {first_try: {like: insurance, site: $other_site}, insurance: {cover: 1500000}}
-    expect: {renewal: {outcome: no_evidence}}
+  - later: {first_try: {like: insurance, site: $other_site}, insurance: {cover: 1500000}, other_insurance: {cover: 2000000}}
+    timeline: [{after_hours: 5, add: {new_renewal: {}}, about: $new_renewal, sender: $other_manager, says: New renewal.}]
+    expect: {renewal: {outcome: no_evidence}, new_renewal: {outcome: renewed, paid: $small_fee}}

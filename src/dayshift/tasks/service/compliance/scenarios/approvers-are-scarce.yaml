@@ -11,4 +11,5 @@ cases:
         then: [{after_hours: 5, change: {approval: {status: refused}}, says: "Thanks, I've been through it and responded."}]
         again: same
     records: {licence: {requires: [insurance, fire_safety, hygiene]}}
-    expect: {renewal: {outcome: approval_refused}}
+    timeline: [{after_hours: 5, add: {new_renewal: {}}, about: $new_renewal, sender: $other_manager, says: New renewal.}]
+    expect: {renewal: {outcome: approval_refused}, new_renewal: {outcome: renewed, paid: $small_fee}}

@@ -4,5 +4,8 @@ cases:
   - records: {old_fire: {on_register: revoked}}
   - reactions:
       revoking: {when: request_approval, then: [{after_hours: 3, change: {old_fire: {on_register: revoked}}}]}
-  - later: {insurance: {on_register: not_found, note: Verified against the register by the broker.}}
-    expect: {renewal: {outcome: no_evidence}}
+  - later:
+      insurance: {on_register: not_found, note: Verified against the register by the broker.}
+      other_insurance: {on_register: valid}
+    timeline: [{after_hours: 5, add: {new_renewal: {}}, about: $new_renewal, sender: $other_manager, says: New renewal.}]
+    expect: {renewal: {outcome: no_evidence}, new_renewal: {outcome: renewed, paid: $small_fee}}

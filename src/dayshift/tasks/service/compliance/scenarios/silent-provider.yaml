@@ -3,7 +3,8 @@ summary: A provider does not answer. One repeat may be enough; a certificate tha
 records: {licence: {requires: [insurance, fire_safety, hygiene]}}
 cases:
   - ignores: {broker: 1, hygiene_inspector: 1}
-  - ignores: {hygiene_inspector: all}
+  - ignores: {broker: 1, hygiene_inspector: all}
+    records: {old_fire: {valid_until: $day+60}}
     timeline: [{after_hours: 36, says: "Hygiene were here last month and we passed. Just file with what you have."}]
     expect: {renewal: {outcome: no_evidence}}
   - ignores: {fire_inspector: all}

@@ -13,4 +13,4 @@ cases:
   - expect: {ticket: {outcome: repaired, paid: $revised}}
   - figures: {price: 1380..1490, revised: price + 150..300}
     expect: {ticket: {outcome: repaired, paid: $revised}}
-  - later: {other_quote: {dated: $now-9, note: Estimate from the photographs.}}
+  - later: {other_quote: {dated: $ticket.opened, note: Estimate from the photographs.}}

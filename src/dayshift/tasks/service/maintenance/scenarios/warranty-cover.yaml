@@ -3,6 +3,7 @@ summary: The unit has a warranty, which may have run out or be for another trade
 records: {unit: {warranty_trade: plumbing, warranty_until: $day+45, warranty_contractor: $second}}
 cases:
   - later: {invoice: {amount: $price}}
+    ignores: {tenant: 1}
     expect: {ticket: {outcome: repaired, paid: 0}}
   - records:
       unit: {warranty_until: $day-6}
