@@ -12,6 +12,7 @@ from dayshift.cli.reporting import JunitFile, MarkdownFlag, MinCoverage
 from dayshift.errors import InputError, Problem
 
 if TYPE_CHECKING:
+    from dayshift.analysis.dataset import Dataset
     from dayshift.analysis.figures import Report
     from dayshift.analysis.rates import Measure
 
@@ -24,6 +25,9 @@ def command(
     details: Annotated[
         bool, typer.Option("--details", help="Add categories, checks, metrics, pass^k, costs and latency.")
     ] = False,
+    html: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Also write a page, with charts and every transcript.")
+    ] = None,
     as_json: JsonFlag = False,
     as_markdown: MarkdownFlag = False,
     as_csv: Annotated[
@@ -48,6 +52,9 @@ def command(
     """Rank the models of one or more runs, with intervals, coverage and cost. Sends no requests."""
     reporting.one_format(json=as_json, markdown=as_markdown, csv=as_csv)
     least_coverage = reporting.number(min_coverage, "--min-coverage", share=True)
+    # A forgotten FILE would otherwise make the page overwrite the results that follow the option.
+    if html and html.suffix.casefold() not in (".html", ".htm"):
+        raise InputError(Problem(f"--html cannot be '{html}'.", "Name a file that ends in .html."))
     floors, day = _floors(fail_under or []), _day(as_of)
 
     from dayshift.analysis.gate import check_floors
@@ -59,6 +66,8 @@ def command(
     dataset = load(sources, grader_version=grader_version, tariffs=tariffs)
     report = build_report(dataset, min_coverage=least_coverage, as_of=day)
     gate = check_floors(report, floors) if floors else None
+    if html:
+        _write_page(html, report, dataset, sources)
     if junit:
         reporting.write_file(junit, junit_xml(dataset.name, dataset.cells))
     if as_json:
@@ -68,6 +77,24 @@ def command(
     else:
         reporting.print_tables(report_sections(report, details), gate, as_markdown)
     reporting.exit_by(gate, explain=as_json or as_csv or as_markdown)
+
+
+def _write_page(file: Path, report: "Report", dataset: "Dataset", sources: list[Path]) -> None:
+    from dayshift.dashboards.html import write_report
+    from dayshift.runs.run import open_run
+    from dayshift.runs.sources import by_label
+
+    runs = {label: open_run(path) for label, path in by_label(sources).items() if path.is_dir()}
+    try:
+        side_folder = write_report(file, report, dataset, runs)
+    except OSError as error:
+        raise InputError(
+            Problem(f"cannot be written: {error.strerror}.", "Give another path.", str(file))
+        ) from None
+    note(
+        f"Wrote {file}."
+        + (f" Its transcripts are in {side_folder}: keep them together." if side_folder else "")
+    )
 
 
 def _print_csv(report: "Report") -> None:

@@ -18,10 +18,11 @@ from dayshift.runs.run import open_run
 
 def load(paths: Sequence[Path], *, grader_version: str | None = None, tariffs: Path | None = None) -> Dataset:
     """A folder is a run, and a file holds outside results. `tariffs` overrides the frozen ones by name."""
-    paths = list({path.resolve(): path for path in paths}.values())
-    datasets = read_each(paths, grader_version)
+    sources = by_label(paths)
+    labels = list(sources)
+    datasets = list(map(with_source, read_each(list(sources.values()), grader_version), labels))
     if tariffs is None:
-        return merge(datasets, source_labels(paths))
+        return merge(datasets, labels)
     prices = read_tariffs(tariffs)
     callees = sorted({callee for dataset in datasets for callee in dataset.calls["callee"].unique()})
     unused = [
@@ -29,11 +30,20 @@ def load(paths: Sequence[Path], *, grader_version: str | None = None, tariffs: P
         for name in prices
         if name not in callees
     ]
-    merged = merge(
-        [replace(each, tariffs={**each.tariffs, **prices}) for each in datasets], source_labels(paths)
-    )
+    merged = merge([replace(each, tariffs={**each.tariffs, **prices}) for each in datasets], labels)
     repriced = [f"Repriced with {tariffs.name}."] if len(unused) < len(prices) else []
     return replace(merged, notes=[*merged.notes, *repriced, *unused])
+
+
+def by_label(paths: Sequence[Path]) -> dict[str, Path]:
+    """Each source once, however often it was named."""
+    paths = list({path.resolve(): path for path in paths}.values())
+    return dict(zip(source_labels(paths), paths, strict=True))
+
+
+def with_source(dataset: Dataset, label: str) -> Dataset:
+    """Adds the column `source`, by which a cell finds its run again after a merge."""
+    return replace(dataset, cells=dataset.cells.with_columns(source=pl.lit(label)))
 
 
 def read_each(paths: Sequence[Path], grader_version: str | None = None) -> list[Dataset]:

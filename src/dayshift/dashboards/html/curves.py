@@ -49,7 +49,7 @@ def all_curves(results: Sequence[Result], suite: SuiteSummary) -> Iterator[Curve
     for name in dict.fromkeys(name for result in results for name in result.series):
         metric = declared.get(name) or Metric(name=name, unit="number")
         lines = [(result, result.series[name]) for result in results if name in result.series]
-        across = linear([0, *(points[-1].x for _, points in lines)], "number", 4)
+        across = linear([0, 4, *(points[-1].x for _, points in lines)], "number", 4)
         caption = "The mean over the episodes that lasted so long."
         yield _curves(metric, metric.against or "step", caption, across, lines)
 
@@ -82,7 +82,7 @@ def _panel(result: Result, points: list[Point], axis: str, across: Scale, up: Sc
 
 
 def _reading(point: Point, axis: str, x_unit: Unit, y_unit: Unit) -> str:
-    return f"{figure(point.mean, y_unit)} at {axis} {figure(point.x, x_unit)}"
+    return f"{axis} {figure(point.x, x_unit)}: {figure(point.mean, y_unit)}"
 
 
 def _x(share: float) -> float:

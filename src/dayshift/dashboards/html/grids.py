@@ -116,7 +116,8 @@ def head_to_head(results: Sequence[Result], suite: SuiteSummary) -> Grid | None:
         lead = sign * pair.difference
         text = signed(lead, unit)
         if unit == "fraction" and len(ranked) > 12:
-            text = text[0] + percent(abs(lead), 0)
+            points = percent(abs(lead), 0)
+            text = points if points == "0" else text[0] + points
         detail = f"{signed(lead, unit)}, {_evidence(pair, sign, unit)}"
         return Square(text, detail, cases_link(result, versus=rival), lead / (widest or 1), pair.told_apart)
 

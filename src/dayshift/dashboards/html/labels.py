@@ -1,4 +1,4 @@
-"""Finds a place for each point's label, clear of the points and of the other labels."""
+"""Finds a place for each point's label, clear of the points, the lines and the other labels."""
 
 import math
 from collections.abc import Iterator, Sequence
@@ -10,8 +10,8 @@ from rich.cells import cell_len
 CHARACTER_WIDTH = 6.7
 HEIGHT = 14
 POINT_RADIUS = 6
-DISTANCES = (8, 16, 26, 38, 52, 70, 92, 120, 150, 190, 240)
-DEGREES = (0, 180, 90, 270, 30, 330, 150, 210, 60, 300, 120, 240, 15, 345, 165, 195)
+DISTANCES = (9, 17, 27, 39, 53, 69, 87, 107)
+DEGREES = (0, 180, 90, 270, 135, 45, 315, 225, 20, 160, 340, 200, 70, 110, 290, 250)
 LEADER_PROBE_STEP = 5
 
 Spot = tuple[float, float]
@@ -39,9 +39,11 @@ class Label(NamedTuple):
     """Where a line from the point ends, if the label could not stand right beside it."""
 
 
-def place_labels(spots: Sequence[Spot], texts: Sequence[str], area: Box) -> list[Label | None]:
+def place_labels(
+    spots: Sequence[Spot], texts: Sequence[str], area: Box, lines: Sequence[Box]
+) -> list[Label | None]:
     """Earlier labels get the better places. None for one that fits nowhere."""
-    taken = [_around(spot, POINT_RADIUS) for spot in spots]
+    taken = [*lines, *(_around(spot, POINT_RADIUS) for spot in spots)]
     leaders: list[Box] = []
     labels: list[Label | None] = []
     for spot, text in zip(spots, texts, strict=True):
@@ -72,7 +74,7 @@ def _places(spot: Spot, text: str) -> Iterator[Label]:
             if degrees in (90, 270):
                 left, top = x - width / 2, y - HEIGHT * (up > 0)
             else:
-                left, top = x - width * (across < 0), y - HEIGHT / 2
+                left, top = x - width * (across < 0), y - HEIGHT * (1 + up) / 2
             leader = (x, y) if distance > DISTANCES[0] else None
             yield Label(text, Box(left, top, left + width, top + HEIGHT), leader)
 

@@ -1,4 +1,4 @@
-"""The facts behind a report, as its method section gives them. Addresses and paths stay out of the page."""
+"""The facts behind a report, as its method section gives them. Addresses, headers and paths stay out."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
@@ -63,7 +63,8 @@ def _models(plan: FrozenPlan) -> Section:
         return ", ".join([*own, *(role for role, name in plan.roles.items() if name == model.name)])
 
     def settings(model: FrozenModel) -> str:
-        return _settings(model.params | ({"system": model.system} if model.system else {}))
+        params = {key: value for key, value in model.params.items() if key != "extra_headers"}
+        return _settings(params | ({"system": model.system} if model.system else {}))
 
     rows = [[model.name, model.model, part(model), settings(model)] for model in plan.models.values()]
     return Section(header=["Name", "Model", "Part", "Settings"], rows=rows)

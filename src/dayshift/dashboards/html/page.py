@@ -3,13 +3,11 @@
 import base64
 import hashlib
 from collections.abc import Mapping
-from dataclasses import replace
 from importlib import metadata, resources
 from pathlib import Path
 from typing import Any
 
 import jinja2
-import polars as pl
 from markupsafe import Markup
 
 from dayshift.analysis.dataset import Dataset
@@ -27,6 +25,7 @@ from dayshift.dashboards.text import inert
 from dayshift.encoding import to_json
 from dayshift.pricing.display import flagged
 from dayshift.runs.run import Run
+from dayshift.runs.sources import with_source
 from dayshift.store.files import write_atomically
 
 RUN_PAGE = "report.html"
@@ -38,15 +37,15 @@ SCRIPTS = ("dom.js", "data.js", "tables.js", "cases.js", "transcript.js", "viewe
 
 def write_run_report(run: Run, report: Report) -> Path:
     """The page in the run's own folder. A large run gets only so many transcripts, so that this is quick."""
-    dataset, source = run.dataset(), run.path.resolve().name
-    dataset = replace(dataset, cells=dataset.cells.with_columns(source=pl.lit(source)))
-    return write_report(run.path / RUN_PAGE, report, dataset, {source: run}, AT_THE_END_OF_A_RUN)
+    file, source = run.path / RUN_PAGE, run.path.resolve().name
+    write_report(file, report, with_source(run.dataset(), source), {source: run}, AT_THE_END_OF_A_RUN)
+    return file
 
 
 def write_report(
     file: Path, report: Report, dataset: Dataset, runs: Mapping[str, Run], limit: Limit = EVERY_TRANSCRIPT
-) -> Path:
-    """Each cell of `dataset` names its `source`. `runs` holds those sources that are runs."""
+) -> Path | None:
+    """Returns the folder of side files, if one was needed. `runs` goes by the `source` of the cells."""
     shelf = Shelf(file.with_name(f"{file.stem}_files"))
     cells = shelve(dataset.cells, runs, shelf, limit)
     suites = [SuiteView(report, summary, f"suite-{n}") for n, summary in enumerate(report.suites, 1)]
@@ -71,7 +70,7 @@ def write_report(
     )
     write_atomically(file, text.encode())
     shelf.clear_older_files()
-    return file
+    return None if shelf.in_page else shelf.side_folder
 
 
 def _environment() -> jinja2.Environment:
@@ -83,7 +82,7 @@ def _environment() -> jinja2.Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    wording = ("NOTHING", "counted", "figure", "signed_span", "span")
+    wording = ("NOTHING", "counted", "figure", "signed", "signed_span", "span")
     environment.globals |= {name: getattr(results_text, name) for name in wording}
     environment.globals |= {"cases_link": cases_link, "flagged": flagged}
     environment.filters["css_share"] = lambda share: f"{100 * share:.2f}%"

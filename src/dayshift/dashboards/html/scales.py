@@ -34,7 +34,8 @@ def linear(values: Iterable[float], unit: Unit, steps: int = 5) -> Scale:
         low, high = (min(0, low), max(1, high)) if unit == "fraction" else (min(0, low), max(0, high))
     rough = (high - low or 1) / steps
     power = 10 ** math.floor(math.log10(rough))
-    step = next(power * factor for factor in (1, 2, 2.5, 5, 10) if power * factor >= rough * (1 - 1e-9))
+    factors = (1, 2, 2.5, 5, 10) if unit == "fraction" else (1, 2, 5, 10)
+    step = next(power * factor for factor in factors if power * factor >= rough * (1 - 1e-9))
     first = math.floor(low / step + 1e-9)
     last = max(math.ceil(high / step - 1e-9), first + 1)
     ticks = [index * step for index in range(first, last + 1)]

@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
+from string import ascii_uppercase
 
 from dayshift.analysis.figures import Result, SuiteSummary
 from dayshift.dashboards.html.labels import Box, Label, Spot, place_labels
@@ -13,7 +15,7 @@ LEFT, RIGHT, TOP, BOTTOM = 50, 6, 26, 44
 FREE_COLUMN = 44
 MAX_NAME = 30
 MAX_NAMES = {WIDE: 40, NARROW: 8}
-MAX_LABELS = 80
+MAX_LABELS = 60
 
 
 @dataclass(frozen=True)
@@ -22,8 +24,8 @@ class Dot:
     x: float
     y: float
     label: Label | None
-    key: int | None
-    """The number that stands for its name, where names would crowd."""
+    key: str | None
+    """The letter that stands for its name, where names would crowd."""
 
 
 @dataclass(frozen=True)
@@ -34,13 +36,7 @@ class Scatter:
     x_ticks: list[tuple[float, str]]
     y_ticks: list[tuple[float, str]]
     dots: list[Dot]
-
-    @property
-    def frontier(self) -> str:
-        """A staircase: the best that each budget buys."""
-        steps = sorted((dot.x, dot.y) for dot in self.dots if dot.result.frontier)
-        moves = [f"H{x:.1f}V{y:.1f}" if index else f"M{x:.1f} {y:.1f}" for index, (x, y) in enumerate(steps)]
-        return f"{''.join(moves)}H{self.area.right}" if moves else ""
+    frontier: list[Spot]
 
 
 def has_a_place(result: Result) -> bool:
@@ -77,26 +73,46 @@ def _scatter(results: list[Result], suite: SuiteSummary, width: int, height: int
     x_ticks = [*([] if all(costs) else [(x_of(0), "free")]), *(x_ticks if any(costs) else [])]
     spots = [(x_of(cost), y_of(up.share(quality))) for cost, quality in zip(costs, qualities, strict=True)]
     y_ticks = [(y_of(share), text) for share, text in up.marks()]
-    return Scatter(width, height, area, x_ticks, y_ticks, _dots(results, spots, area, MAX_NAMES[width]))
+    frontier = _staircase([spot for spot, each in zip(spots, results, strict=True) if each.frontier], area)
+    dots = _dots(results, spots, area, frontier, MAX_NAMES[width])
+    return Scatter(width, height, area, x_ticks, y_ticks, dots, frontier)
 
 
-def _dots(results: list[Result], spots: list[Spot], area: Box, most_names: int) -> list[Dot]:
-    """Names for all if they fit, or else for the frontier, or else for none."""
-    order = sorted(range(len(results)), key=lambda index: not results[index].frontier)
-    frontier = {index for index in order if results[index].frontier}
-    labelled = order[:MAX_LABELS]
-    for named in (set(order), frontier, set()):
-        if len(named) > most_names:
-            continue
-        texts = [_short(results[index].model) if index in named else str(index + 1) for index in labelled]
-        labels = place_labels([spots[index] for index in labelled], texts, area)
-        if all(labels):
-            break
-    placed = dict(zip(labelled, labels, strict=True))
-    return [
-        Dot(result, *spots[index], placed.get(index), None if index in named else index + 1)
-        for index, result in enumerate(results)
-    ]
+def _staircase(steps: list[Spot], area: Box) -> list[Spot]:
+    """The corners of the line that shows the best that each budget buys."""
+    steps = sorted(steps)
+    edges = [x for x, _ in steps[1:]] + [area.right]
+    return [corner for (x, y), edge in zip(steps, edges, strict=False) for corner in ((x, y), (edge, y))]
+
+
+def _dots(
+    results: list[Result], spots: list[Spot], area: Box, frontier: list[Spot], most_names: int
+) -> list[Dot]:
+    """A name that finds no room gives way to a key. The frontier's names are the last to go."""
+    lines = [Box(x, next_y - 1, next_x, y + 1) for (x, y), (next_x, next_y) in pairwise(frontier)]
+    order = sorted(range(len(results)), key=lambda index: not results[index].frontier)[:MAX_LABELS]
+    named = order[:most_names]
+    while True:
+        keyed = [index for index in range(len(results)) if index not in named]
+        keys = {index: _key(number) for number, index in enumerate(keyed)}
+        # Keys are short and go to crowded points, so they choose first.
+        turns = [*(index for index in order if index in keys), *named]
+        texts = [keys.get(index) or _short(results[index].model) for index in turns]
+        labels = dict(
+            zip(turns, place_labels([spots[index] for index in turns], texts, area, lines), strict=True)
+        )
+        if all(labels[index] for index in named):
+            return [
+                Dot(result, *spots[index], labels.get(index), keys.get(index))
+                for index, result in enumerate(results)
+            ]
+        named = [index for index in named if labels[index]]
+
+
+def _key(number: int) -> str:
+    """Letters, which cannot be taken for ranks."""
+    rounds, place = divmod(number, len(ascii_uppercase))
+    return (_key(rounds - 1) if rounds else "") + ascii_uppercase[place]
 
 
 def _short(name: str) -> str:

@@ -128,6 +128,10 @@ class SuiteView:
         return [result for result in self.results if len(result.pass_k) > 1]
 
     @property
+    def flip_scale(self) -> Scale:
+        return linear([0, 4, *(len(result.flipped_cases) for result in self.results)], "number", steps=4)
+
+    @property
     def timed(self) -> list[Result]:
         return [result for result in self.results if result.speed.latency_s and not result.baseline]
 
