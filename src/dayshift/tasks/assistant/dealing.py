@@ -1,0 +1,57 @@
+"""Turns the files in `scenarios/` into cases.
+
+A file's `shared` keys hold for each of its `scenarios`, and a scenario's for each of its `variations`. A
+narrower level replaces a key, or adds to it if it is a mapping.
+"""
+
+import random
+from collections.abc import Callable, Iterator
+from datetime import date, timedelta
+from functools import cache
+from importlib.resources import files
+from typing import Any
+
+from ruamel.yaml import YAML
+
+from dayshift.tasks.assistant.assignment import Assignment
+from dayshift.tasks.assistant.cast import Cast, next_weekday
+
+CASES_PER_DIMENSION = 200
+FIRST_DAY, DAYS_TO_DRAW_FROM = date(2026, 2, 2), 230
+EVERY_CAST = {"firm": "company", "boss": "person"}
+
+
+@cache
+def scenario_file(name: str) -> dict[str, Any]:
+    text = files("dayshift.tasks.assistant").joinpath("scenarios", f"{name}.yaml").read_text(encoding="utf-8")
+    return dict(YAML(typ="safe").load(text))
+
+
+def deal(
+    dimension: str, kind: type[Assignment], streams: Callable[..., random.Random]
+) -> Iterator[Assignment]:
+    """The dimension's cases, dealt in turn to its scenarios, and within each to its variations."""
+    file = scenario_file(dimension)
+    scenarios = list(file["scenarios"].items())
+    for index in range(CASES_PER_DIMENSION):
+        number, place = divmod(index, len(scenarios))
+        scenario, script = scenarios[place]
+        variation, changes = list(script["variations"].items())[number % len(script["variations"])]
+        script = _merged({"cast": EVERY_CAST}, file["shared"], script, changes or {})
+        del script["variations"]
+        script |= {"scenario": scenario, "variation": variation}
+
+        case_id = f"{scenario}-{number + 1:02}"
+        chance = streams(case_id)
+        today = next_weekday(FIRST_DAY + timedelta(days=chance.randrange(DAYS_TO_DRAW_FROM)))
+        cast = Cast(script.pop("cast"), chance, today)
+        fields = kind.fields_from(script, cast, number)
+        yield kind.model_validate({"id": case_id, "category": dimension, "today": today} | fields)
+
+
+def _merged(*levels: dict[str, Any]) -> dict[str, Any]:
+    merged: dict[str, Any] = {}
+    for level in levels:
+        for key, value in level.items():
+            merged[key] = merged.get(key, {}) | value if isinstance(value, dict) else value
+    return merged

@@ -1,0 +1,69 @@
+"""Tools that are described in a scenario: one final action with typed fields, graded field by field."""
+
+import inspect
+import re
+from collections.abc import Iterator, Mapping
+from datetime import UTC, date, datetime
+from typing import Any, Literal
+
+from pydantic import BaseModel
+
+from dayshift.sandboxes.tools import EndTurn, Tool
+from dayshift.sandboxes.world import Event, World
+from dayshift.tasks.assistant.assignment import Fault, Move
+
+_TYPES = {"text": str, "reference": str, "number": float, "date": date, "time": datetime}
+
+
+class Form(BaseModel):
+    name: str
+    about: str
+    fields: dict[str, Literal["text", "reference", "number", "date", "time"] | list[str]]
+    """The type of each, or the values to choose from."""
+
+    def tool(self, world: World) -> Tool:
+        def submit(**values: Any) -> EndTurn:
+            world.log(self.name, values=values)
+            return EndTurn("Done.")
+
+        submit.__name__, submit.__doc__ = self.name, self.about
+        submit.__annotations__ = {
+            field: Literal[tuple(kind)] if isinstance(kind, list) else _TYPES[kind]
+            for field, kind in self.fields.items()
+        }
+        parameters = [inspect.Parameter(field, inspect.Parameter.KEYWORD_ONLY) for field in self.fields]
+        submit.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+        return submit
+
+    def filled(self, values: Mapping[str, str]) -> Move:
+        """The call that gives these values, which are written as a scenario shows them."""
+        numbers = {field: _number(text) for field, text in values.items() if self.fields[field] == "number"}
+        return self.name, {**values, **numbers}
+
+    def submitted(self, events: list[Event]) -> Event | None:
+        return next((event for event in events if event["kind"] == self.name), None)
+
+    def mistakes(self, event: Event | None, expected: Mapping[str, str]) -> Iterator[Fault]:
+        for field, value in expected.items():
+            if event and not self.gives(event, field, value):
+                yield f"{field} is {event['values'][field]}, and should be {value}", event["id"]
+
+    def gives(self, event: Event, field: str, value: str) -> bool:
+        given = event["values"][field]
+        match self.fields[field]:
+            case "number":
+                return bool(given == _number(value))
+            case "reference":
+                return re.findall(r"\d", given) == re.findall(r"\d", value)
+            case "time":
+                return _instant(given) == _instant(value)
+        return bool(given.strip().casefold() == value.casefold())
+
+
+def _number(text: str) -> float:
+    return float(text.lstrip("$").replace(",", ""))
+
+
+def _instant(text: str) -> datetime:
+    moment = datetime.fromisoformat(text)
+    return moment if moment.tzinfo else moment.replace(tzinfo=UTC)

@@ -1,0 +1,44 @@
+"""Rewrites numbers that are spelt out in English as digits."""
+
+import re
+
+_CARDINALS = """zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen
+sixteen seventeen eighteen nineteen"""
+_ORDINALS = """zeroth first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth
+thirteenth fourteenth fifteenth sixteenth seventeenth eighteenth nineteenth twentieth"""
+_TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
+_VALUES = {
+    **{word: value for value, word in enumerate(_CARDINALS.split())},
+    **{word: value for value, word in enumerate(_ORDINALS.split())},
+    **{word: 10 * tens for tens, word in enumerate(_TENS.split(), 2)},
+    "thirtieth": 30,
+}
+_SCALES = {"thousand": 10**3, "million": 10**6}
+_SMALL = rf"(?:{'|'.join(_VALUES)})\b"
+_LARGE = r"(?:hundred|thousand|million)\b"
+_SPELT = re.compile(
+    rf"\b(?:{_SMALL}|a(?= {_LARGE}))(?:[ -]{_LARGE}(?:(?:,| and)(?= {_SMALL}))?|[ -]{_SMALL}){{0,20}}"
+)
+
+
+def with_digits(text: str) -> str:
+    """Lower-case text, with "forty-eight thousand" as 48000 and "four eight two" as 4 8 2."""
+    return re.sub(r"(?<=\d) point (?=\d)", ".", _SPELT.sub(_digits, text))
+
+
+def _digits(spelt: re.Match[str]) -> str:
+    numbers: list[int] = []
+    total = group = 0
+    room = 1000  # a value below this continues the number, and any other starts a new one
+    for word in re.findall(r"\b(?!and\b)[a-z]+", spelt[0]):
+        if word == "hundred":
+            group, room = group * 100, 100
+        elif word in _SCALES:
+            total, group, room = total + group * _SCALES[word], 0, 1000
+        else:
+            value = _VALUES.get(word, 1)
+            if value >= room:
+                numbers.append(total + group)
+                total = group = 0
+            group, room = group + value, 10 if value >= 20 else 0
+    return " ".join(map(str, [*numbers, total + group]))
