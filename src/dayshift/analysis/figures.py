@@ -7,6 +7,7 @@ import polars as pl
 from pydantic import BaseModel
 
 from dayshift.analysis.breakdowns import CheckRate, Point, Unscored
+from dayshift.analysis.composite import Composite
 from dayshift.analysis.pairs import Difference
 from dayshift.analysis.rates import Measure, Rates
 from dayshift.analysis.speed import Speed
@@ -48,6 +49,8 @@ class Result(ResultSpend, Rates, _Name):
     private_gap: Difference | None
     """Public minus private, over the cases that were scored in both splits."""
     speed: Speed
+    composite: Composite | None
+    """Of model and endpoint together, where the suite asks for it. Never of a baseline."""
 
     @property
     def headline(self) -> Rates:

@@ -7,6 +7,7 @@ import polars as pl
 
 from dayshift.analysis import breakdowns, caveats, ranking
 from dayshift.analysis.breakdowns import RESULT
+from dayshift.analysis.composite import composites
 from dayshift.analysis.dataset import Dataset
 from dayshift.analysis.figures import Category, Report, Result, SuiteSummary
 from dayshift.analysis.pairs import CaseMeans, Difference
@@ -61,6 +62,7 @@ def _results(
     checks, metrics = breakdowns.check_rates(cells), breakdowns.metric_means(cells, RESULT)
     curves, series = breakdowns.metric_curves(cells, display.metrics), breakdowns.mean_series(cells)
     categories, gaps = _categories(cells), _private_gaps(counted, measure)
+    composite = composites(cells, dataset.calls) if display.composite else {}
     results = []
     for key, rates in rates_by(cells, RESULT).items():
         model, suite = key
@@ -82,6 +84,7 @@ def _results(
             series=series.get(key, {}),
             private_gap=gaps.get(key),
             speed=speed.get(key, Speed()),
+            composite=None if model in dataset.baselines else composite.get(key),
         )
         results.append(result)
     return results

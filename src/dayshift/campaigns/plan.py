@@ -88,6 +88,7 @@ def display_of(suite: Suite) -> SuiteDisplay:
         score_unit=suite.score_unit,
         metrics=list(suite.metrics),
         unranked_categories=list(suite.unranked_categories),
+        composite=suite.composite,
     )
 
 

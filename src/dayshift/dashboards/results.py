@@ -8,6 +8,7 @@ from rich.table import Table
 from rich.text import Text
 
 from dayshift.analysis.figures import Report
+from dayshift.dashboards.results_composite import composite
 from dayshift.dashboards.results_details import detail_sections
 from dayshift.dashboards.results_leaderboard import closing, leaderboard, observations, unscored
 from dayshift.dashboards.results_text import Section, one_line
@@ -25,6 +26,7 @@ def report_sections(report: Report, details: bool) -> Iterator[Section]:
         yield leaderboard(report, suite)
         yield observations(report, suite)
         yield unscored(report, suite)
+        yield composite(report, suite)
         if details:
             yield from detail_sections(report, suite)
     yield closing(report)

@@ -16,6 +16,7 @@ class SuiteDisplay(BaseModel):
     score_unit: Unit = "fraction"
     metrics: list[Metric] = Field(default_factory=list)
     unranked_categories: list[str] = Field(default_factory=list)
+    composite: bool = False
 
 
 class FrozenSuite(BaseModel):

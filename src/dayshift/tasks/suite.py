@@ -65,6 +65,8 @@ class Suite(ABC):
     metrics: ClassVar[Sequence[Metric]] = ()
     unranked_categories: ClassVar[Sequence[str]] = ()
     """Categories that serve as a control: reported, but left out of the ranking."""
+    composite: ClassVar[bool] = False
+    """True to report one more figure, of score, time and reliability, for model and endpoint together."""
 
     class Options(BaseModel):
         """Subclass this to accept keys in the spec. A `Path` is taken relative to the spec file."""
