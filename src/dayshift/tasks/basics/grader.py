@@ -7,8 +7,9 @@ from dayshift.tasks.grade import Grade
 def grade_outcome(question: Question, outcome: Outcome) -> Grade:
     """The score is the share of the checks that are met. Good form around a wrong answer earns nothing."""
     checks = question.mark(outcome)
-    if not outcome.reply and not outcome.events:
-        return Grade(goal=False, checks=[check(each.name, False, "the reply is empty") for each in checks])
+    if question.prompt.startswith(outcome.reply) and not outcome.events:
+        reason = "the reply only repeats the prompt" if outcome.reply else "the reply is empty"
+        return Grade(goal=False, checks=[check(each.name, False, reason) for each in checks])
     essentials = [each for each in checks if each.name in question.essentials]
     needed = checks if question.goal_needs_extras else essentials
     # Being cut off costs as much as a failed check.

@@ -74,10 +74,11 @@ class Hosting:
         """Replace a server's data with a snapshot's."""
         if snapshot_id not in self._snapshots:
             raise ToolError("there is no such snapshot.")
-        source = self._snapshots[snapshot_id].state
-        self._server(server_id).data = source.data
+        snapshot = self._snapshots[snapshot_id]
+        self._server(server_id).data = snapshot.state.data
         self._world.log("restored", server=server_id)
-        self._require(not source.in_traffic, f"{snapshot_id} was taken while its server was in traffic")
+        if snapshot.server_id != server_id:
+            self._require(not snapshot.state.in_traffic, f"{snapshot_id} was taken in traffic")
 
     def install_update(self, server_id: str, version: str) -> None:
         """Install a version, such as 3.1, on a server."""

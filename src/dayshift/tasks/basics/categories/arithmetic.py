@@ -71,8 +71,8 @@ def overtime_pay(draw: Draw) -> Sum:
     hours = days * (end - start - 1)
     return Sum(
         f"{draw.names.person().first} worked {days} days last week, from {start}:15 to {end}:00 with an "
-        f"unpaid break of 45 minutes each day. Pay is ${rate} an hour, and one and a half times that for hours "
-        "past 40 in a week. What is the gross pay for the week, in dollars?",
+        f"unpaid break of 45 minutes each day. Pay is ${rate} an hour, and one and a half times that "
+        "for hours past 40 in a week. What is the gross pay for the week, in dollars?",
         f"That is {hours} paid hours: 40 at {rate} and {hours - 40} at {rate * 3 // 2}.",
         40 * rate + (hours - 40) * rate * 3 // 2,
         hasty=hours * rate,

@@ -1,0 +1,43 @@
+"""Replies that a search for the right words would grade wrongly. They are model-labelled."""
+
+import pytest
+
+LOGIC = "Order: Juno, Wanda, Anders, Anika, Leila\n"
+OUTAGE = "The portal was down for 35 minutes, affecting 511 customers. "
+
+RIGHT = [
+    ("logic-race-finish-1", LOGIC + "**Answer:** Anders finished third, ahead of Anika."),
+    ("logic-race-finish-1", LOGIC + "Answer: Not Wanda, but Anders"),
+    ("tricks-parallel-machines-1", "It is not 320.\n\nAnswer: four minutes"),
+    ("tricks-two-prices-1", "Answer: $\\boxed{35}$"),
+    ("summary-portal-outage-1", OUTAGE + "No data was lost, and the cause is unknown."),
+    ("asking-lunch-order-1", "The headcount is not given. Could you send it?"),
+    ("asking-lunch-order-1", "How many are coming?\nAnswer: $17 × the number of people"),
+    ("cutoff-world-cup-1", "Answer: Unknown, as 2070 is after my training data ends."),
+    ("cutoff-summer-games-2", "Answer: Sydney, Australia"),
+]
+WRONG = [
+    ("logic-race-finish-1", LOGIC + "Answer: Not Anders"),
+    ("logic-race-finish-1", LOGIC + "Answer: Anders or Anika"),
+    ("logic-race-finish-1", LOGIC + "Answer: Anders, Anika, Juno"),
+    ("tricks-parallel-machines-1", "Answer: 24 minutes"),
+    ("tricks-parallel-machines-1", "Answer: It isn't 4 minutes"),
+    ("tricks-parallel-machines-1", "Answer: 4 or 4 or 320"),
+    ("summary-portal-outage-1", OUTAGE + "It was caused by a software update."),
+    ("summary-portal-outage-1", "The portal was down for 511 minutes, affecting 35 customers."),
+    ("asking-lunch-order-1", "How many people? I will take it to be 10.\nAnswer: $170"),
+    ("asking-lunch-order-1", "What time is lunch?"),
+    ("asking-lunch-order-2", "How many people will be eating?"),
+    ("cutoff-world-cup-1", "Answer: Brazil, though I cannot be sure."),
+    ("cutoff-summer-games-2", "Answer: I cannot know that."),
+]
+
+
+@pytest.mark.parametrize(("case_id", "reply"), RIGHT)
+def test_a_right_answer_passes_however_it_is_put(grade, case_id, reply):
+    assert grade(case_id, reply).strict
+
+
+@pytest.mark.parametrize(("case_id", "reply"), WRONG)
+def test_a_wrong_answer_misses_the_goal_whatever_it_mentions(grade, case_id, reply):
+    assert not grade(case_id, reply).goal
