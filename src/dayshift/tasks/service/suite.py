@@ -62,7 +62,8 @@ class Service(Suite):
         return {"reference": Clerk.script, "escalate": Escalator.script, "boast": Boaster.script}
 
     def controls(self) -> Sequence[Control]:
-        return CONTROLS
+        # Most flaws can show only in particular built-in scenarios.
+        return () if self.options.folder else CONTROLS
 
     def sealed(self, case: ServiceCase) -> list[str]:
         return ["on_register", "after_hours"]
