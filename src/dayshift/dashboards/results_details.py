@@ -1,6 +1,7 @@
 """The tables behind `report --details`: a row for each contestant, in the leaderboard's order."""
 
 from collections.abc import Callable, Iterator
+from functools import partial
 
 from dayshift.analysis.caveats import some_of
 from dayshift.analysis.figures import Report, Result, SuiteSummary
@@ -29,6 +30,11 @@ def detail_sections(report: Report, suite: SuiteSummary) -> Iterator[Section]:
         f"{RANKED_BY[suite.ranked_by]} by category (cells scored/assigned)": _categories,
         "pass rate of each check, where it applied": _checks,
         "mean score and metrics": _metrics,
+        **{
+            f"{metric.label or metric.name} by category": partial(_metric_by_category, metric)
+            for metric in suite.metrics
+            if not metric.axis
+        },
         "pass^k, the chance that k observations of a case all pass": _repeats,
         "public and private split, on cases scored in both": _gap,
         "cost and tokens": _costs,
@@ -74,6 +80,15 @@ def _metrics(result: Result, suite: SuiteSummary) -> dict[str, str]:
         if not metric.axis:
             shown[metric.label or name] = figure(value, metric.unit)
     return shown
+
+
+def _metric_by_category(metric: Metric, result: Result, suite: SuiteSummary) -> dict[str, str]:
+    shown = {
+        name: figure(category.metrics[metric.name], metric.unit)
+        for name, category in result.categories.items()
+        if metric.name in category.metrics
+    }
+    return shown if len(shown) > 1 else {}
 
 
 def _repeats(result: Result, suite: SuiteSummary) -> dict[str, str]:

@@ -98,18 +98,17 @@ def _case_type(suite: type[Suite], name: str) -> type[Case]:
 def spread(cases: Sequence[FrozenCase], seed: object, limit: int | None = None) -> list[FrozenCase]:
     """The cases in a seeded order whose every prefix is as even as can be over scenarios and categories.
 
-    A larger limit therefore keeps the cases of a smaller one.
+    A larger limit therefore keeps the cases of a smaller one. A private case follows its public twin, so that
+    a sample can still measure the gap between the splits.
     """
-    scenarios: dict[tuple[str, str], list[FrozenCase]] = defaultdict(list)
-    for case in sorted(cases, key=lambda case: digest([seed, case.id])):
-        scenarios[case.category, case.scenario].append(case)
-    categories: dict[str, list[list[FrozenCase]]] = defaultdict(list)
-    for (category, _), members in scenarios.items():
-        splits = [[case for case in members if case.split == split] for split in ("public", "private")]
-        if members[0].split == "private":
-            splits.reverse()
-        categories[category].append(list(_interleave(splits)))
-    return list(islice(_interleave(list(_interleave(list(categories.values())))), limit))
+    twins: dict[str, list[FrozenCase]] = defaultdict(list)
+    for case in cases:
+        twins[case.id.removesuffix(PRIVATE_SUFFIX)].append(case)
+    categories: dict[str, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
+    for name in sorted(twins, key=lambda name: digest([seed, name])):
+        categories[twins[name][0].category][twins[name][0].scenario].append(name)
+    scenarios = _interleave([list(category.values()) for category in categories.values()])
+    return list(islice((case for name in _interleave(list(scenarios)) for case in twins[name]), limit))
 
 
 def _interleave(lists: Sequence[Sequence[T]]) -> Iterator[T]:
