@@ -1,0 +1,96 @@
+"""What a new user does first: the starter files, the campaign files and the examples in the docs."""
+
+import json
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import jsonschema
+import pytest
+
+from dayshift import __version__
+from dayshift.campaigns.loading import load_plan
+from dayshift.campaigns.starter import spec_schema
+from dayshift.inputs.documents import read_document
+from dayshift.tasks.loading import built_in_suites
+from tests.support.campaigns import run_here, statuses
+from tests.support.command import dayshift_here
+from tests.support.outside import ROOT
+
+
+@pytest.fixture(autouse=True)
+def elsewhere(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+def example(page, language):
+    return re.search(rf"```{language}\n(.*?)```", (ROOT / page).read_text(), re.S)[1]
+
+
+def test_version():
+    assert dayshift_here("--version").out == f"dayshift {__version__}\n"
+
+
+def test_help_imports_nothing_heavy():
+    probe = "import sys, dayshift.cli as c; c.build_app(); print(*sys.modules)"
+    modules = subprocess.run([sys.executable, "-c", probe], capture_output=True, text=True).stdout.split()
+    assert "typer" in modules
+    assert not {"ray", "polars", "litellm", "pydantic", "scipy"} & set(modules)
+
+
+def test_starter_campaign_runs_fits_its_schema_and_is_never_overwritten():
+    assert dayshift_here("init").code == 0
+    schema = json.loads(Path("campaign.schema.json").read_text())
+    jsonschema.validate(read_document(Path("campaign.yaml")).data, schema)
+    with pytest.raises(jsonschema.ValidationError):
+        jsonschema.validate({"models": [{"modle": "a"}], "suites": ["service"]}, schema)
+    run_here("campaign.yaml", Path("run"))
+    assert statuses("run") == {"scored": 72}
+    assert dayshift_here("init").code == 2
+
+
+def test_starter_suite_proves_every_point():
+    dayshift_here("init", "--suite")
+    result = dayshift_here("check", "refunds.py")
+    assert (result.code, "not proved" in result.out.lower()) == (0, False), result.out
+
+
+@pytest.mark.parametrize("name", ["demo", "local", "hosted"])
+def test_campaign_file_fits_the_schema(name):
+    jsonschema.validate(read_document(ROOT / f"campaigns/{name}.yaml").data, spec_schema())
+
+
+def test_demo_samples_every_suite_and_needs_no_sandbox():
+    suites = load_plan(ROOT / "campaigns/demo.yaml").suites.values()
+    assert {suite.code.name for suite in suites} == set(built_in_suites())
+    assert not any(case.needs_sandbox for suite in suites for case in suite.cases)
+
+
+def test_hosted_campaign_is_forecast_without_keys():
+    forecast = dayshift_here("forecast", ROOT / "campaigns/hosted.yaml", "--json").json
+    assert len(forecast["models"]) == 24
+    assert all(float(model["cost_usd"]) > 0 for model in forecast["models"])
+
+
+@pytest.mark.parametrize("page", ["README.md", "docs/spec.md"])
+def test_example_spec_loads(page):
+    Path("questions.csv").write_text("question,answer\n1+1?,2\n")
+    Path("campaign.yaml").write_text(example(page, "yaml"))
+    assert len(load_plan("campaign.yaml", need_keys=False).contestants) > 1
+
+
+def test_notebook_example_runs():
+    script = example("docs/commands.md", "python")
+    ran = subprocess.run(
+        [sys.executable, "-c", script], capture_output=True, text=True, start_new_session=True
+    )
+    assert (ran.returncode, "cost_usd" in ran.stdout) == (0, True), ran.stderr
+
+
+def test_links_between_pages_lead_somewhere():
+    for page in (ROOT / "README.md", *(ROOT / "docs").rglob("*.md")):
+        for target, anchor in re.findall(r"\]\((?!https?:)([^)#]+)#?([^)]*)\)", page.read_text()):
+            assert (page.parent / target).exists(), f"{page.name} links to {target}"
+            headings = re.findall(r"^#+ (.*)", (page.parent / target).read_text(), re.M) if anchor else [""]
+            assert anchor in [re.sub(r"[^\w -]", "", each).lower().replace(" ", "-") for each in headings]
