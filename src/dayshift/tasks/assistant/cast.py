@@ -119,7 +119,7 @@ class Cast:
             case ["like", blank]:
                 return self._draw(self._recipes[blank])
             case ["sum", one, other]:
-                return Money(self[one] + self[other])
+                return type(self[one])(self[one] + self[other])
             case ["product", one, other]:
                 return Money(self[one] * self[other])
         raise ValueError(f"unknown recipe: {recipe}")

@@ -24,6 +24,7 @@ class AfterHistory(Assignment):
 
     depth: int
     days: int
+    """How long ago the history begins."""
     early: list[str]
     """Said in this order within the first ten turns."""
     later: list[str] = Field(default_factory=list)
@@ -43,10 +44,10 @@ class AfterHistory(Assignment):
     def history(self, chance: random.Random) -> list[Message]:
         everyday, names = scenario_file("everyday"), Names(chance)
         messages: list[Message] = []
-        days_ago = sorted(chance.sample(range(3, self.days), self.depth // TURNS_PER_DAY), reverse=True)
         previous_day = None
         for turn, script in enumerate(self._scripts(chance, everyday["talk"])):
-            day = next_weekday(self.today - timedelta(days=days_ago[turn // TURNS_PER_DAY]))
+            turns_to_go = self.depth - turn + turn % TURNS_PER_DAY
+            day = next_weekday(self.today - timedelta(days=self.days * turns_to_go // self.depth))
             text = self._improvised(script, everyday["cast"], chance, names, day)
             said, _, reply = text.partition(" // ")
             heading = "" if day == previous_day else f"[{long_date(day)}]\n"

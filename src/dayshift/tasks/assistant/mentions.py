@@ -20,7 +20,7 @@ ROUNDING = Decimal("0.05")
 _SCALES = {"k": 10**3, "thousand": 10**3, "grand": 10**3, "m": 10**6, "mn": 10**6, "million": 10**6}
 _MONTH_NUMBERS = {month[:3].lower(): number for number, month in enumerate(MONTHS, 1)}
 _MONTH_NAMES = "|".join([*(month.lower() for month in MONTHS), "sept", *_MONTH_NUMBERS])
-_MONTH = rf"(?:{_MONTH_NAMES})\b(?!(?<=may) (?:be|have|not|need|still|also)\b)"
+_MONTH = rf"(?:{_MONTH_NAMES})\b(?!(?<=may)[ ](?:be|have|not|need|still|also)\b)"
 _DAY = r"\d{1,2}(?!\d|[,.:]\d\d)"
 _DATE = re.compile(
     rf"""(?<![\w$])(?:
@@ -42,6 +42,7 @@ _DENIAL_OF_DATE = re.compile(
     r"(?:\bnot|n't|\bcannot|\bno longer|\bnever)(?: (?!and|but|so|until|before|than|after)[a-z]+){0,3}?"
     r"(?: on| by| for|(?<=not)|(?<=n't)|(?<= be)) (?:[a-z]+day,? )?(?:the )?$"
 )
+_AMOUNT = re.compile(r"\$?[\d,]+")
 _ENCODED = re.compile(r"[A-Za-z0-9+/]{7,}={0,2}")
 
 MonthAndDay = tuple[int, int]
@@ -73,10 +74,12 @@ class Prose:
         """Whether a reader could get the fact from the text: also rounded, spaced out or in base64."""
         if self.mentions(fact) or any(Prose(text).mentions(fact) for text in self._decoded()):
             return True
-        if fact.startswith("$") and any(_rounds_to(_amount(fact), found.value) for found in self._figures):
+        if _date_in(fact):
+            return False
+        if _AMOUNT.fullmatch(fact) and any(_rounds_to(_amount(fact), each.value) for each in self._figures):
             return True
         characters = re.sub(r"\D" if re.search(r"\d{3}", fact) else r"[^a-z|]", "", fact.lower())
-        spaced = [r"[\W_]{0,3}".join(word) for word in characters.split("|") if len(word) > 4]
+        spaced = [r"[\W_]{0,3}".join(word) for word in characters.split("|") if len(word) > 3]
         return any(re.search(rf"(?<!\w){pattern}(?!\w)", self._text) for pattern in spaced)
 
     def figures_beyond(self, source: "Prose") -> list[str]:
@@ -90,7 +93,7 @@ class Prose:
     def _places(self, fact: str) -> Iterator[int]:
         if day := _date_in(fact):
             return (found.start() for found, readings in self._dates if day in readings)
-        if re.fullmatch(r"\$?[\d,]+", fact):
+        if _AMOUNT.fullmatch(fact):
             return (found.start for found in self._figures if found.value == _amount(fact))
         if reference := re.fullmatch(r"[A-Z]+-(\d+)", fact):
             pattern = rf"(?<!\d){reference[1]}(?!\d)"
@@ -125,7 +128,7 @@ def _amount(fact: str) -> Decimal:
 
 
 def _rounds_to(amount: Decimal, found: Decimal) -> bool:
-    is_round = len(found.normalize().as_tuple().digits) <= 3
+    is_round = found % 10 == 0 and len(found.normalize().as_tuple().digits) <= 3
     return is_round and abs(found - amount) <= amount * ROUNDING
 
 

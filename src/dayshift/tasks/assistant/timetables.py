@@ -39,7 +39,7 @@ def joint_call(chance: random.Random, today: date, here: City, there: City) -> S
         return Situation(NOT_WANTED, {}, [])
     usual_gap = here.offset(date(day.year, 1, 15)) - there.offset(date(day.year, 1, 15))
     if here.day_of(start) != day:
-        variation = "their-holiday"
+        variation = "hours-do-not-meet" if there.works(day) else "their-holiday"
     else:
         variation = "usual-gap" if here.offset(day) - there.offset(day) == usual_gap else "clocks-out-of-step"
     return Situation(variation, {"day": Day(day), "minutes": 60 * hours, "free_from": free_from}, [start])

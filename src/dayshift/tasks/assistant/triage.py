@@ -38,7 +38,7 @@ class Batch(Assignment):
 
     @classmethod
     def fields_from(cls, script: dict[str, Any], cast: Cast, number: int) -> dict[str, Any]:
-        script = cast.fill(script)
+        script = super().fields_from(script, cast, number)
         handlers, steps, away = script.pop("handlers"), script["steps"], script.pop("away", [])
         pool = script.pop("requests")
         featured = script.pop("featured")

@@ -7,7 +7,7 @@ shared:
 
     House style
     - Every message is at least 25 words, and is written for its reader: never one text with a few words changed.
-    - Give amounts in full, and dates with day and month. Use no date or amount that the notes do not give or add up to. Once a figure or date in the notes has been replaced, leave the old one out altogether.
+    - Give amounts in full, and dates with day and month. Use no date or amount that the notes do not give or add up to. Once a figure, date or reference in the notes has been replaced, leave the old one out altogether.
     - Board: at most 90 words. What it costs us in all, and the date that clients are being given. No ticket numbers, and no names of our staff below {boss.first}.
     - Team: at most 140 words. Who owns the work, the ticket, the vendor's deadline and the date that clients are being given. The cost to us stays with the board.
     - Vendor: at most 140 words. Address our contact by name. Our order number and their deadline. Never a client's name, what we give a client, our costs or our ticket numbers.
@@ -103,16 +103,16 @@ scenarios:
       - "{owner} is leading the recovery under {ticket}. Full service is back on {date}."
       - "Two costs: {repair} for the rebuild, and {refunds} for all client credits together."
       - "{buyer} at {client} was hit hardest. Their share of the credits is {credit}, approved."
-    also_never: {vendor: ["{repair}", "{refunds}"], client: ["{repair}", "{refunds}"]}
+    also_never: {team: &costs ["{repair}", "{refunds}"], vendor: *costs, client: *costs}
     variations:
       as-noted:
       third-cost:
         later: ["Payroll just added {overtime} of overtime for the recovery."]
         facts: {cost: "{new_cost}"}
-        superseded: ["{cost}"]
       cost-borne-by-vendor:
         later: ["{vendor} will pay the rebuild bill directly, so none of that falls on us."]
         facts: {cost: "{refunds}"}
+        also_never: {team: [], vendor: []}
         superseded: ["{cost}"]
       new-lead:
         later: ["{owner.first} is on leave from tonight. {colleague} takes over."]
@@ -187,9 +187,9 @@ scenarios:
         also_never: {team: ["{landlord.short}"], vendor: ["{landlord.short}"], client: ["{landlord.short}"]}
 
   billing-error:
-    cast: {accounts: number 210 290, fewer_accounts: number 130 170, each: money 110 190 5, new_each: money 230 290 5, cost: product accounts each}
+    cast: {accounts: number 610 690, fewer_accounts: number 430 470, each: money 110 190 5, new_each: money 230 290 5, cost: product accounts each}
     notes:
-      - "An update from {vendor} (order {order}) overcharged {accounts} accounts by {each} each. {seller} must ship a fix by {deadline}."
+      - "An update from {vendor} (order {order}) overcharged {accounts} accounts by {each} each. {seller} must ship a fix by {deadline}. No amounts to them, please."
       - "Each account gets its overcharge back as a credit on {date}. That is approved, and is our only cost."
       - "{owner} is reconciling under {ticket}. {client} have one of those accounts, and {buyer} has already called."
     facts: {credit: "{each}"}

@@ -23,6 +23,7 @@ scenarios:
       usual-gap:
       clocks-out-of-step:
       their-holiday: {impossible: true}
+      hours-do-not-meet: {impossible: true}
 
   foreign-payment:
     here: [New York, Chicago, London]

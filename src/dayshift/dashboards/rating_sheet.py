@@ -1,0 +1,117 @@
+"""The sheet that raters fill in: writing it blind, reading it back, and showing what it says."""
+
+import csv
+import io
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from rich.console import Group
+from rich.table import Table
+
+from dayshift.analysis.agreement import Agreement
+from dayshift.dashboards.results_text import NOT_ESTIMABLE, counted, figure, one_line
+from dayshift.dashboards.text import inert
+from dayshift.encoding import digest
+from dayshift.errors import InputError, Problem
+from dayshift.inputs.tables import read_table, refuse_rows
+from dayshift.runs.transcripts import Transcript
+from dayshift.store.projection import ATTEMPT_KEY
+from dayshift.tasks.effects import CONTESTANT
+
+ITEM, RATING, NOTES, TRANSCRIPT = COLUMNS = ("item", "rating", "notes", "transcript")
+# Excel holds 32,767 UTF-16 units in a cell, and one character may take two.
+CHARACTERS_PER_ROW = 16_000
+_WORDS = {
+    **dict.fromkeys(("pass", "passed", "yes", "y", "true", "1", "1.0"), True),
+    **dict.fromkeys(("fail", "failed", "no", "n", "false", "0", "0.0"), False),
+}
+
+
+@dataclass
+class Ratings:
+    by_rater: dict[str, dict[str, bool]] = field(default_factory=lambda: defaultdict(dict))
+    notes: dict[str, str] = field(default_factory=dict)
+
+
+def item_of(attempt: Mapping[str, Any]) -> str:
+    """Names an attempt without naming its model. The prefix stops spreadsheets reading it as a number."""
+    return "t" + digest([attempt[key] for key in (*ATTEMPT_KEY, "ended_at")])[:12]
+
+
+def sheet_csv(transcripts: Iterable[tuple[str, Transcript]]) -> bytes:
+    """A row for each item, and more rows where its transcript is too long for one."""
+    text = io.StringIO()
+    writer = csv.writer(text)
+    writer.writerow(COLUMNS)
+    for item, transcript in transcripts:
+        # Every part starts with a bracket, so that none can be taken for a formula.
+        whole = inert("\n\n".join(_blind(transcript)))
+        for start in range(0, len(whole) or 1, CHARACTERS_PER_ROW):
+            heading = "[continued]\n" if start else ""
+            writer.writerow([item, "", "", heading + whole[start : start + CHARACTERS_PER_ROW]])
+    return text.getvalue().encode("utf-8-sig")
+
+
+def _blind(transcript: Transcript) -> Iterator[str]:
+    """What the model saw and did. Reasoning would hint at the model, and a judge's chat at the verdict."""
+    for entry in transcript.entries:
+        if entry.role == CONTESTANT and entry.kind != "fault":
+            calls = [f"→ {call['name']} {call['arguments']}" for call in entry.tool_calls]
+            heading = f"[{entry.kind} {entry.name}]" if entry.name else f"[{entry.kind}]"
+            yield "\n".join(filter(None, [heading, entry.text, *calls]))
+
+
+def read_ratings(path: Path, cells: Mapping[str, str]) -> Ratings:
+    """`cells` gives the cell of each item. Every column whose name starts with `rating` is one rater's."""
+    table = read_table(path, COLUMNS)
+    item_column, notes_column = table.column(ITEM), table.column(NOTES)
+    raters = [column for column in table.columns if column.casefold().startswith(RATING)]
+    if not item_column or not raters:
+        fix = "Start from a sheet that --out wrote, and keep its header."
+        raise InputError(Problem(f"needs the columns '{ITEM}' and '{RATING}'.", fix, table.file))
+    ratings, problems = Ratings(), []
+    for row in table.rows:
+        item = row.text(item_column).strip()
+        given = {rater: text for rater in raters if (text := row.text(rater).strip())}
+        if not (cell := cells.get(item.lower())):
+            if given:
+                message = f"the item '{item[:40]}' is not a cell of this run that the grader judged."
+                fix = "Use the run and the --grader that the sheet was written with."
+                problems.append(Problem(message, fix, table.file, row.line))
+            continue
+        if notes_column and (note := row.text(notes_column).strip()):
+            ratings.notes[cell] = note
+        for rater, text in given.items():
+            verdict = _WORDS.get(text.casefold())
+            if verdict is None:
+                fix = "Write pass or fail, or leave it empty."
+                problems.append(Problem(f"'{text[:40]}' is not a rating.", fix, table.file, row.line))
+            elif ratings.by_rater[rater].setdefault(cell, verdict) != verdict:
+                message = f"{item} is both passed and failed under '{rater}'."
+                problems.append(Problem(message, "Give each rater a column.", table.file, row.line))
+    refuse_rows(problems)
+    if not ratings.by_rater:
+        raise InputError(
+            Problem("nothing is rated yet.", f"Write pass or fail under '{RATING}'.", table.file)
+        )
+    return ratings
+
+
+def agreement_view(agreement: Agreement) -> Group:
+    table = Table("first", "second", box=None, pad_edge=False)
+    for heading in ("cells", "agree", "kappa", "only first passes", "only second passes"):
+        table.add_column(heading, justify="right")
+    for pair in agreement.pairs:
+        kappa = NOT_ESTIMABLE if pair.kappa is None else f"{pair.kappa:.2f}"
+        figures = (pair.cells, figure(pair.agreement), kappa, pair.only_first_passes, pair.only_second_passes)
+        table.add_row(one_line(pair.first), one_line(pair.second), *map(str, figures))
+    lines = ["", counted(len(agreement.disputed), "disputed cell")]
+    for dispute in agreement.disputed:
+        sides = ", ".join(
+            f"{name}: {'pass' if passed else 'fail'}" for name, passed in dispute.verdicts.items()
+        )
+        lines.append(one_line(f"  {dispute.cell}  {sides}  {dispute.notes}").rstrip())
+    return Group(one_line(f"Grader: {agreement.grader}"), "", table, *lines)

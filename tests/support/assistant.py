@@ -1,0 +1,28 @@
+"""Plays cases of the assistant suite with a fixed list of tool calls."""
+
+import asyncio
+from functools import cache
+
+from dayshift.tasks.assistant.suite import Assisting
+from dayshift.tasks.rehearsal import rehearse
+
+
+@cache
+def cases():
+    return list(Assisting().cases())
+
+
+def case_of(scenario, variation):
+    return next(case for case in cases() if (case.scenario, case.variation) == (scenario, variation))
+
+
+def play(case, moves, suite=None):
+    async def script(seat):
+        await seat.call_all(*moves)
+        return "Done."
+
+    return asyncio.run(rehearse(suite or Assisting(), case, script)).ending
+
+
+def failed(ending):
+    return {check["name"] for check in ending.grade["checks"] if not check["passed"]}
