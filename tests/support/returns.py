@@ -23,7 +23,7 @@ class Returns(Suite):
     )
 
     class Options(Suite.Options):
-        size: int = 12
+        size: int = 4
 
     def cases(self):
         for number in range(self.options.size):

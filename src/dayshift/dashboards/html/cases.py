@@ -15,7 +15,9 @@ COLUMNS = (
 def cell_list(cells: pl.DataFrame, suite: SuiteView) -> dict[str, Any]:
     """Column by column, which packs far smaller than row by row. Only the names of checks go in."""
     check = pl.element().struct
-    listed = cells.sort("case", "observation", maintain_order=True).select(
+    first_of_case = pl.col("row").min().over("case")
+    in_order = cells.with_row_index("row").sort(first_of_case, "observation", "row")
+    listed = in_order.select(
         *COLUMNS,
         checks=pl.col("checks").list.eval(check["name"]),
         failed=pl.col("checks").list.eval(check["name"].filter(~check["passed"])),

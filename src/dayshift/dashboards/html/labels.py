@@ -10,6 +10,8 @@ from rich.cells import cell_len
 CHARACTER_WIDTH = 6.7
 HEIGHT = 14
 POINT_RADIUS = 6
+CLEARANCE = 12
+"""Nearer than this to another point, a label needs a leader to show whose it is."""
 DISTANCES = (9, 17, 27, 39, 53, 69, 87, 107)
 DEGREES = (0, 180, 90, 270, 135, 45, 315, 225, 20, 160, 340, 200, 70, 110, 290, 250)
 LEADER_PROBE_STEP = 5
@@ -47,7 +49,11 @@ def place_labels(
     leaders: list[Box] = []
     labels: list[Label | None] = []
     for spot, text in zip(spots, texts, strict=True):
-        label = _best_place(spot, text, area, [*taken, *leaders], [each.box for each in labels if each])
+        neighbours = [_around(other, CLEARANCE) for other in spots if other != spot]
+        places = (
+            each for each in _places(spot, text) if each.leader or not any(map(each.box.overlaps, neighbours))
+        )
+        label = _first_free(spot, places, area, [*taken, *leaders], [each.box for each in labels if each])
         labels.append(label)
         if label:
             taken.append(label.box)
@@ -55,9 +61,11 @@ def place_labels(
     return labels
 
 
-def _best_place(spot: Spot, text: str, area: Box, taken: list[Box], written: list[Box]) -> Label | None:
+def _first_free(
+    spot: Spot, places: Iterator[Label], area: Box, taken: list[Box], written: list[Box]
+) -> Label | None:
     """The nearest free place whose leader crosses no other label."""
-    for label in _places(spot, text):
+    for label in places:
         if area.contains(label.box) and not any(map(label.box.overlaps, taken)):
             probes = _leader_probes(spot, label)
             if not any(probe.overlaps(box) for probe in probes for box in written):

@@ -51,7 +51,8 @@ def _suites(plan: FrozenPlan, cells: pl.DataFrame) -> Section:
         own = cells.filter(suite=name)
         graders = ", ".join(own["grader_version"].drop_nulls().unique().sort())
         observations = str(own["observation"].n_unique())
-        rows.append([name, suite.version, graders or NOTHING, observations, _settings(suite.options)])
+        options = {key: _without_folders(value) for key, value in suite.options.items()}
+        rows.append([name, suite.version, graders or NOTHING, observations, _settings(options)])
     return Section(header=["Suite", "Version", "Grader", "Observations", "Options"], rows=rows)
 
 
@@ -71,7 +72,7 @@ def _models(plan: FrozenPlan) -> Section:
 
 
 def _settings(settings: Mapping[str, Any]) -> str:
-    given = {key: _without_folders(value) for key, value in settings.items() if value not in (None, [], {})}
+    given = {key: value for key, value in settings.items() if value not in (None, [], {})}
     return ", ".join(f"{key}: {to_json(value).decode()}" for key, value in given.items()) or "defaults"
 
 

@@ -12,6 +12,7 @@ from dayshift.dashboards.results_text import one_line, unit_of
 
 WIDE, NARROW = 1040, 340
 LEFT, RIGHT, TOP, BOTTOM = 50, 6, 26, 44
+MARGIN = 24
 FREE_COLUMN = 44
 MAX_NAME = 30
 MAX_NAMES = {WIDE: 40, NARROW: 8}
@@ -67,7 +68,7 @@ def _scatter(results: list[Result], suite: SuiteSummary, width: int, height: int
         return start + across.share(cost) * (area.right - start) if cost else area.left + FREE_COLUMN / 3
 
     def y_of(share: float) -> float:
-        return area.bottom - 12 - share * (area.bottom - area.top - 24)
+        return area.bottom - MARGIN - share * (area.bottom - area.top - 2 * MARGIN)
 
     x_ticks = [(x_of(tick), text) for tick, (_, text) in zip(across.ticks, across.marks(), strict=True)]
     x_ticks = [*([] if all(costs) else [(x_of(0), "free")]), *(x_ticks if any(costs) else [])]

@@ -45,7 +45,7 @@ def _certainty(ranked: Sequence[Result], pairs: dict[str, HeadToHead]) -> str:
         return "There are too few shared scenarios to test it against the others."
     close = [name for name, pair in pairs.items() if not pair.told_apart]
     if not close:
-        others = ranked[1].model if len(pairs) == 1 else f"all {len(pairs)} other {kind}s"
+        others = ranked[1].model if len(pairs) == 1 else f"every other {kind} ranked"
         return f"A clear lead: it was told apart from {others}."
     tied = sum(result.rank == 1 for result in ranked) - 1
     standing = f"Tied for first with {counted(tied, 'other')}" if tied else "Not a clear lead"

@@ -39,13 +39,13 @@ function usageText(entry) {
   );
 }
 
-function speaker(entry) {
+function speaker(entry, contestant) {
   const role = entry.role && entry.role !== "model" ? entry.role : "";
   const titles = {
     system: "System prompt",
     tools: "Tools",
     user: "User",
-    assistant: entry.stop ? "Model" : "Scripted history",
+    assistant: entry.stop ? (role ? "Reply" : contestant) : "Scripted history",
     tool: `Result of ${entry.name ?? "a tool"}`,
     fault: `Fault: ${entry.name}`,
     execution: "Program run",
@@ -81,14 +81,14 @@ function entryBody(entry) {
   ];
 }
 
-function entryItem(entry, failedChecks) {
+function entryItem(entry, failedChecks, contestant) {
   const blamed = failedChecks.filter((check) => entry.kind === "event" && check.event === entry.event);
   const clock = entry.clock && element("span", { title: "Simulated time" }, entry.clock.replace("T", " "));
   const usage = usageText(entry);
   const item = element(
     "li.entry",
     { tabIndex: -1 },
-    element("header", {}, element("b", {}, speaker(entry)), clock),
+    element("header", {}, element("b", {}, speaker(entry, contestant)), clock),
     entryBody(entry),
     blamed.map((check) => element("p.blame", {}, `✕ ${dotted(check.name, check.reason)}`)),
     usage && element("p.usage", {}, usage),
@@ -108,12 +108,12 @@ function failedCheckItem(check, events) {
   return element("li", {}, element("b", {}, `✕ ${check.name}`), check.reason && element("span", {}, check.reason), button);
 }
 
-function transcriptParts(transcript) {
+function transcriptParts(transcript, contestant) {
   const checks = transcript.grade?.checks ?? [];
   const failed = checks.filter((check) => !check.passed);
   const passed = checks.filter((check) => check.passed).map((check) => check.name);
   const metrics = (transcript.grade?.metrics ?? []).map(({ name, value }) => `${name} ${Number(value.toFixed(4))}`);
-  const items = transcript.entries.map((entry) => entryItem(entry, failed));
+  const items = transcript.entries.map((entry) => entryItem(entry, failed, contestant));
   const events = new Map(transcript.entries.map((entry, index) => [entry.event, items[index]]));
   events.delete(null);
   return [
@@ -149,6 +149,7 @@ async function cellView(suite, place) {
     cell.score !== null && `score ${scoreText(cell, suite)}`,
     cell.reason,
   );
-  const parts = cell.transcript === null ? withoutTranscript(cell, suite) : transcriptParts(await readTranscript(cell.transcript));
+  const transcript = cell.transcript !== null && (await readTranscript(cell.transcript));
+  const parts = transcript ? transcriptParts(transcript, modelName(suite, cell.model)) : withoutTranscript(cell, suite);
   return { title: cell.case, content: [element("p.standing", {}, resultTag(cell), facts), ...parts] };
 }
