@@ -14,8 +14,10 @@ from dayshift.campaigns.forecast.figures import Forecast
 from dayshift.campaigns.loading import SpecSource, load_plan
 from dayshift.campaigns.plan import Plan
 from dayshift.dashboards.forecast import forecast_summary
+from dayshift.dashboards.metrics_server import MetricsAddress, MetricsServer, metrics_address
 from dayshift.dashboards.progress import showing_progress
 from dayshift.dashboards.text import console, inert
+from dayshift.dashboards.traces_settings import traces_are_wanted
 from dayshift.orchestrator.campaign import Invocation, Options, Watcher, run_campaign
 from dayshift.orchestrator.progress import Progress
 from dayshift.orchestrator.scheduler import CellPrice
@@ -31,6 +33,7 @@ class Narrator(Watcher):
         self._plan, self._approve = plan, approve
         self._console = console(stderr=True)
         self._forecast: Forecast | None = None
+        self.monitors: list[Callable[[Progress, RunWriter], contextlib.AbstractContextManager[None]]] = []
 
     def note(self, text: str) -> None:
         self._console.print(inert(text), soft_wrap=True)
@@ -45,12 +48,14 @@ class Narrator(Watcher):
 
     @contextlib.contextmanager
     def watching(self, progress: Progress, writer: RunWriter) -> Iterator[None]:
-        if self._forecast is None:
-            self.note("Nothing is left to run.")
-            yield
-            return
-        progress.forecast_usd = self._forecast.total.cost_usd
-        with showing_progress(progress, self._console):
+        with contextlib.ExitStack() as stack:
+            for monitor in self.monitors:
+                stack.enter_context(monitor(progress, writer))
+            if self._forecast is None:
+                self.note("Nothing is left to run.")
+            else:
+                progress.forecast_usd = self._forecast.total.cost_usd
+                stack.enter_context(showing_progress(progress, self._console))
             yield
 
 
@@ -65,8 +70,27 @@ class Conducted:
     report: Report
 
 
-def conduct(plan: Plan, options: Options, narrator: Narrator) -> Conducted:
-    invocation = run_campaign(plan, options, narrator)
+def _run_monitored(
+    plan: Plan, options: Options, narrator: Narrator, metrics: MetricsAddress | None
+) -> Invocation:
+    with contextlib.ExitStack() as stack:
+        server = stack.enter_context(MetricsServer(metrics, narrator.note)) if metrics else None
+        if server:
+            narrator.monitors.append(server.watching)
+        if traces_are_wanted(narrator.note):
+            from dayshift.dashboards.traces_export import TraceExport
+
+            narrator.monitors.append(stack.enter_context(TraceExport(narrator.note)).watching)
+        invocation = run_campaign(plan, options, narrator)
+        if server:
+            server.wait_for_last_scrape(hurried=invocation.interrupted)
+    return invocation
+
+
+def conduct(
+    plan: Plan, options: Options, narrator: Narrator, metrics: MetricsAddress | None = None
+) -> Conducted:
+    invocation = _run_monitored(plan, options, narrator, metrics)
     run = open_run(plan.out)
     return Conducted(invocation, run, build_report(run.dataset()))
 
@@ -78,6 +102,8 @@ def run(
     budget_usd: Decimal | float | str | None = None,
     address: str | None = None,
     rerun_changed: bool = False,
+    metrics_port: int | None = None,
+    metrics_host: str | None = None,
 ) -> Run:
     """Run a campaign from a spec file or a mapping, or go on with it. Works inside a running event loop.
 
@@ -85,7 +111,8 @@ def run(
     A run that ends with unscored cells is returned like any other: its `results` give the coverage.
     """
     plan = load_plan(spec, out=None if out is None else Path(out), budget_usd=budget_usd)
-    conducted = conduct(plan, Options(address, rerun_changed), Narrator(plan))
+    metrics = metrics_address(metrics_port, metrics_host)
+    conducted = conduct(plan, Options(address, rerun_changed), Narrator(plan), metrics)
     if conducted.invocation.disk_error:
         raise conducted.invocation.disk_error
     if conducted.invocation.interrupted:

@@ -10,4 +10,8 @@ Address = Annotated[
     str | None, typer.Option(metavar="RAY", help="Join this Ray cluster: HOST:PORT, or auto.")
 ]
 Budget = Annotated[str | None, typer.Option(metavar="USD", help="A hard cap over the life of the run.")]
+MetricsPort = Annotated[int | None, typer.Option(metavar="N", help="Serve Prometheus metrics on this port.")]
+MetricsHost = Annotated[
+    str | None, typer.Option(metavar="HOST", help="The address to serve them on. By default 127.0.0.1.")
+]
 Yes = Annotated[bool, typer.Option("--yes", "-y", help="Do not ask before an uncapped spend above $5.")]

@@ -5,19 +5,26 @@ from contextlib import redirect_stdout
 
 import typer
 
-from dayshift.cli.options import Address, Budget, RunArgument
+from dayshift.cli.options import Address, Budget, MetricsHost, MetricsPort, RunArgument
 from dayshift.cli.output import JsonFlag
 
 
 def command(
-    run: RunArgument, budget: Budget = None, address: Address = None, as_json: JsonFlag = False
+    run: RunArgument,
+    budget: Budget = None,
+    address: Address = None,
+    metrics_port: MetricsPort = None,
+    metrics_host: MetricsHost = None,
+    as_json: JsonFlag = False,
 ) -> None:
     """Make a new attempt at each excluded cell. Scored cells are never run again."""
     from dayshift.campaigns.loading import plan_of_run
     from dayshift.cli.running import print_ending, run_on_terminal
+    from dayshift.dashboards.metrics_server import metrics_address
     from dayshift.orchestrator.campaign import Options
 
+    metrics = metrics_address(metrics_port, metrics_host)
     with redirect_stdout(sys.stderr):  # a suite's file may print
         plan = plan_of_run(run, budget)
-    conducted = run_on_terminal(plan, Options(address, corrections=True), ask=False)
+    conducted = run_on_terminal(plan, Options(address, corrections=True), ask=False, metrics=metrics)
     raise typer.Exit(print_ending(plan, conducted, as_json))

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 
 import typer
 
-from dayshift.cli.options import Address, Budget, Yes
+from dayshift.cli.options import Address, Budget, MetricsHost, MetricsPort, Yes
 from dayshift.cli.output import JsonFlag
 from dayshift.errors import InputError, Problem
 
@@ -36,6 +36,8 @@ def command(
     rerun_changed: Annotated[
         bool, typer.Option("--rerun-changed", help="Pay again for the cells that a changed spec has voided.")
     ] = False,
+    metrics_port: MetricsPort = None,
+    metrics_host: MetricsHost = None,
     yes: Yes = False,
     as_json: JsonFlag = False,
 ) -> None:
@@ -49,12 +51,14 @@ def command(
 
     from dayshift.campaigns.loading import load_plan
     from dayshift.cli.running import print_ending, run_on_terminal
+    from dayshift.dashboards.metrics_server import metrics_address
     from dayshift.orchestrator.campaign import Options
 
+    metrics = metrics_address(metrics_port, metrics_host)
     with redirect_stdout(sys.stderr):  # a suite's file may print
         source = spec or _spec_from_flags(models or [], suites or [], limit, base_url)
         plan = load_plan(source, out=out, budget_usd=budget, tariffs=tariffs)
-    conducted = run_on_terminal(plan, Options(address, rerun_changed), ask=not yes)
+    conducted = run_on_terminal(plan, Options(address, rerun_changed), ask=not yes, metrics=metrics)
     raise typer.Exit(print_ending(plan, conducted, as_json))
 
 

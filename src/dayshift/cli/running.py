@@ -9,6 +9,7 @@ from dayshift.api import Conducted, Narrator, conduct, forecast_of
 from dayshift.campaigns.forecast.figures import Forecast
 from dayshift.campaigns.plan import Plan
 from dayshift.cli.output import Exit, note, print_json
+from dayshift.dashboards.metrics_server import MetricsAddress
 from dayshift.dashboards.results import print_results
 from dayshift.dashboards.status import next_step
 from dayshift.dashboards.text import console
@@ -19,14 +20,16 @@ ASK_ABOVE_USD = Decimal(5)
 ASK_ABOVE_UNPRICED_CELLS = 100
 
 
-def run_on_terminal(plan: Plan, options: Options, ask: bool) -> Conducted:
+def run_on_terminal(
+    plan: Plan, options: Options, ask: bool, metrics: MetricsAddress | None = None
+) -> Conducted:
     def approve(forecast: Forecast) -> None:
         question = _question(plan, forecast) if ask and sys.stdin.isatty() else None
         if question and not typer.confirm(f"{question}, and there is no cap (--budget). Go on?", err=True):
             note("Nothing was spent.")
             raise typer.Exit(Exit.INTERRUPTED)
 
-    return conduct(plan, options, Narrator(plan, approve))
+    return conduct(plan, options, Narrator(plan, approve), metrics)
 
 
 def _question(plan: Plan, forecast: Forecast) -> str | None:

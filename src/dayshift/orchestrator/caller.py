@@ -120,7 +120,7 @@ class Caller:
         if isinstance(answer, Completion) and looks_truncated(messages, answer):
             committed["truncated"] = True
         # Suite code sees a reply only once it is on disk, so code that crashes on it cannot lose it.
-        await self._tell(Commit(self._lease, committed))
+        await self._tell(Commit(self._lease, committed, call.tool_runs if first else ()))
         return answer
 
     async def _tell(self, message: ToLedger) -> None:

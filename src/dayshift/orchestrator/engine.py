@@ -23,13 +23,14 @@ GRACE_S = 3.0
 IDLE_TURN_S = 0.25
 
 
-def setup_of(plan: Plan) -> Setup:
+def setup_of(plan: Plan, time_tools: bool = False) -> Setup:
     models = plan.models.items()
     cast = Cast(
         suites={name: SuiteSetup(suite.code, suite.options) for name, suite in plan.suites.items()},
         baselines={name: (model.baseline, model.spec.params) for name, model in models if model.baseline},
         roles=plan.roles,
         seed=plan.spec.seed,
+        time_tools=time_tools,
     )
     players = {name: Player(model.endpoint, model.spec.system, model.output_limit) for name, model in models}
     return Setup(cast, players, plan.environment, plan.spec.retry, plan.spec.hang_timeout_s)
@@ -47,7 +48,7 @@ class Engine:
     ) -> None:
         self._plan, self._cluster, self._writer, self._note = plan, cluster, writer, note
         self._ledger, self._scheduler = ledger, scheduler
-        self._setup = setup_of(plan)
+        self._setup = setup_of(plan, time_tools=bool(ledger.tool_listeners))
         self._background = Background()
         size = PoolSize(sum(plan.models[model].concurrency for model in plan.contestants), plan.spec.workers)
         self._pool = Pool(cluster, self._setup, size, plan.spec.isolation == "shared", self, self._background)

@@ -7,10 +7,10 @@ import heapq
 import itertools
 import math
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from datetime import UTC, datetime, timedelta
 from decimal import Decimal
-from typing import get_args
+from typing import Protocol, get_args, runtime_checkable
 
 from dayshift.campaigns.plan import Plan
 from dayshift.orchestrator.attempts import AttemptLog
@@ -23,6 +23,7 @@ from dayshift.providers.base import FaultKind, ParkingFault
 from dayshift.store.journal import Record
 from dayshift.store.projection import lost_request
 from dayshift.store.writer import RunWriter, now_us
+from dayshift.tasks.effects import ToolRun
 from dayshift.tasks.playing import Ending
 
 BUDGET = "budget"
@@ -34,6 +35,13 @@ MAX_RETRY_AFTER_S = 600
 _EPOCH = datetime.fromtimestamp(0, UTC)
 _FAULTS = {kind for kinds in get_args(FaultKind) for kind in get_args(kinds)}
 _PARKING = frozenset(get_args(ParkingFault))
+
+
+@runtime_checkable
+class ToolListener(Protocol):
+    """A listener to the journal that also hears of tool runs. Tools are timed only if there is one."""
+
+    def tools_ran(self, attempt_id: int, runs: Sequence[ToolRun]) -> None: ...
 
 
 class Ledger:
@@ -48,6 +56,7 @@ class Ledger:
         self.stopping: str | None = None
         self.held: set[int] = set()
         """Workers that get no more admissions."""
+        self.tool_listeners = [each for each in writer.listeners if isinstance(each, ToolListener)]
         self._plan, self._writer, self._note = plan, writer, note
         self._log = AttemptLog(plan, writer)
         self._numbers = itertools.count()
@@ -63,12 +72,19 @@ class Ledger:
         if isinstance(message, Ask):
             self._ask(lease, message.request)
         elif isinstance(message, End):
+            self._tell_of_tools(lease, message.ending.tool_runs)
             self.end(lease, message.ending)
         elif message.answer["type"] == "execution":
             self._log.append(lease.work, message.answer["step"], message.answer)
             self.outbox[lease.worker].append(Go(lease.number))
         elif lease.flight:
+            self._tell_of_tools(lease, message.tool_runs)
             self._commit(lease, lease.flight, message.answer, now)
+
+    def _tell_of_tools(self, lease: Lease, runs: Sequence[ToolRun]) -> None:
+        if runs and lease.work.attempt_id is not None:
+            for listener in self.tool_listeners:
+                listener.tools_ran(lease.work.attempt_id, runs)
 
     def _ask(self, lease: Lease, request: Record) -> None:
         lane = self.lanes[request["callee"]]

@@ -48,6 +48,7 @@ class CallCounts:
     by_outcome: Counter[str] = field(default_factory=Counter)
     """`ok`, or the request's `error`. Copy it before iterating on another thread."""
     retries: int = 0
+    """Requests for a step that its attempt had asked for before."""
     tokens: dict[str, int] = field(default_factory=lambda: dict.fromkeys(TOKEN_KINDS, 0))
     latency_counts: list[int] = field(default_factory=lambda: [0] * (len(LATENCY_BUCKETS_S) + 1))
     """By bucket, not cumulative."""
@@ -79,6 +80,7 @@ class Progress:
         self._projection = projection
         self._open: dict[int, OpenAttempt] = dict(projection.open)
         self._aborted: set[int] = set()
+        self._last_step: dict[int, int] = {}
         self._open_usd: dict[int, Decimal] = defaultdict(Decimal)
         self._ended_usd: dict[str, Decimal] = defaultdict(Decimal)
         for cell, past in backlog.current.items():
@@ -90,6 +92,7 @@ class Progress:
                 counts.by_status["aborted"] += 1
                 self._aborted.add(past.offset)
         self._count_earlier(calls)
+        self._count_earlier_retries(calls)
         self._split_earlier_spend(calls)
 
     def _count_earlier(self, calls: pl.DataFrame) -> None:
@@ -105,14 +108,27 @@ class Progress:
             for kind in TOKEN_KINDS:
                 counts.tokens[kind] += group[kind]
 
+    def _count_earlier_retries(self, calls: pl.DataFrame) -> None:
+        repeated = calls.filter(~pl.struct(*ATTEMPT_KEY, "step").is_first_distinct())
+        for callee, retries in repeated.group_by("callee").len().iter_rows():
+            self.calls[callee].retries = retries
+        ids, open_calls = self._of_open_attempts(calls)
+        for *key, step in open_calls.group_by(ATTEMPT_KEY).agg(pl.col("step").max()).iter_rows():
+            self._last_step[ids[tuple(key)]] = step
+
+    def _of_open_attempts(self, calls: pl.DataFrame) -> tuple[dict[tuple[object, ...], int], pl.DataFrame]:
+        """Their ids by key, and their calls."""
+        ids = {tuple(attempt.key.values()): attempt_id for attempt_id, attempt in self._open.items()}
+        keys = pl.DataFrame(list(ids), schema=calls.select(ATTEMPT_KEY).schema, orient="row")
+        return ids, calls.join(keys, on=ATTEMPT_KEY, how="semi")
+
     def _split_earlier_spend(self, calls: pl.DataFrame) -> None:
         """What ended cells cost is kept apart from what open ones have cost so far, to project from."""
         tariffs = {name: model.tariff for name, model in self.plan.models.items() if model.tariff}
         for (model,), cost in costs(calls, tariffs, ["model"]).items():
             self._ended_usd[model] = cost.usd or ZERO
-        ids = {tuple(attempt.key.values()): attempt_id for attempt_id, attempt in self._open.items()}
-        keys = pl.DataFrame(list(ids), schema=calls.select(ATTEMPT_KEY).schema, orient="row")
-        for key, cost in costs(calls.join(keys, on=ATTEMPT_KEY, how="semi"), tariffs, ATTEMPT_KEY).items():
+        ids, open_calls = self._of_open_attempts(calls)
+        for key, cost in costs(open_calls, tariffs, ATTEMPT_KEY).items():
             self._open_usd[ids[key]] = cost.usd or ZERO
             self._ended_usd[key[0]] -= cost.usd or ZERO
 
@@ -130,11 +146,11 @@ class Progress:
                 counts.by_status["aborted"] -= 1
             if kind == "end":
                 self._count_end(record, key["model"], counts)
-            elif kind == "request" and "news" not in record:
-                self.calls[record["callee"]].retries += 1
             elif kind in ("reply", "fault"):
                 row = self._projection.rows["calls"][-1]
                 self._count_call(row)
+                self.calls[row["callee"]].retries += self._last_step.get(record["of"]) == row["step"]
+                self._last_step[record["of"]] = row["step"]
                 if record.get("usage") and (tariff := self.plan.models[row["callee"]].tariff):
                     dated = datetime.fromtimestamp(row["started_at"] / 1e6, UTC)
                     self._open_usd[record["of"]] += tariff.cost(record["usage"], dated) or ZERO
@@ -148,6 +164,7 @@ class Progress:
         else:
             self.played[model] += 1
             self._ended_usd[model] += self._open_usd.pop(record["of"], ZERO)
+            self._last_step.pop(record["of"], None)
             del self._open[record["of"]]
 
     def _count_call(self, row: Record) -> None:

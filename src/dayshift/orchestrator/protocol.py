@@ -4,11 +4,13 @@ A lease is one handing of a cell to a worker. Its number is never used again, so
 ignore whatever a worker that it has given up on may still say.
 """
 
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from dayshift.campaigns.spec import Retry
 from dayshift.providers.base import Endpoint
 from dayshift.store.journal import Record
+from dayshift.tasks.effects import ToolRun
 from dayshift.tasks.loading import SuiteCode
 from dayshift.tasks.playing import Ending
 
@@ -34,6 +36,7 @@ class Cast(NamedTuple):
     """The script and the parameters of each baseline, by its label."""
     roles: dict[str, str]
     seed: int
+    time_tools: bool = False
 
 
 class Setup(NamedTuple):
@@ -83,6 +86,8 @@ class Commit(NamedTuple):
     lease: int
     answer: Record
     """A reply, a fault or an execution."""
+    tool_runs: Sequence[ToolRun] = ()
+    """Those that led up to the request."""
 
 
 class End(NamedTuple):

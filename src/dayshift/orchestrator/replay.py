@@ -115,9 +115,8 @@ class Repertoire:
                         scripts[role] = ScriptedModel(script, case.model_copy(deep=True), seed)
         except Exception:
             return Ending("excluded", "suite_error", traceback.format_exc())
-        ending = await play_attempt(
-            suite, case, Replay(job.recorded, job.must_replay, live, callees, scripts)
-        )
+        effects = Replay(job.recorded, job.must_replay, live, callees, scripts)
+        ending = await play_attempt(suite, case, effects, self._cast.time_tools)
         if ending.status == "scored" and ending.steps < job.must_replay:
             detail = f"it now ends after {ending.steps} steps; on record are {job.must_replay}"
             return Ending("aborted", DIVERGED, detail, ending.steps)

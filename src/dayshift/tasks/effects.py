@@ -1,12 +1,25 @@
 """Effects: the only things in an episode that are not a pure function of its case."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, Literal, Protocol
+from typing import Any, Literal, NamedTuple, Protocol
 
 from dayshift.providers.base import Completion, Message, ToolSchema
 
 CONTESTANT = "model"
 """The role of the model under test."""
+
+
+class ToolRun(NamedTuple):
+    """For traces alone. It differs in every replay, so it never enters the journal."""
+
+    name: str
+    call_id: str
+    arguments: str
+    result: str
+    failed: bool
+    started_ns: int
+    duration_ns: int
 
 
 @dataclass(slots=True)
@@ -23,6 +36,8 @@ class Call:
     size_bytes: int
     news: dict[str, Any]
     """What this call adds to the record: `chat`, new `messages`, `clock`, and a new chat's `opening`."""
+    tool_runs: Sequence[ToolRun] = ()
+    """Those since the call before, if tools are being timed."""
 
 
 @dataclass(slots=True)

@@ -3,6 +3,7 @@
 import asyncio
 import hashlib
 import random
+import time
 from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -11,9 +12,9 @@ from typing import Any, NoReturn, TypeVar
 from dayshift.encoding import canonical, digest, stream
 from dayshift.providers.base import Completion, Message, Stop
 from dayshift.sandboxes.process import Execution
-from dayshift.sandboxes.tools import Tool, Toolbox
+from dayshift.sandboxes.tools import Tool, Toolbox, ToolResult
 from dayshift.sandboxes.world import World
-from dayshift.tasks.effects import CONTESTANT, Call, Command, Effects, Unscored
+from dayshift.tasks.effects import CONTESTANT, Call, Command, Effects, ToolRun, Unscored
 
 BAD_ROLE_REPLY = "bad_role_reply"
 
@@ -51,14 +52,20 @@ class Trace:
     chats: list["Chat"] = field(default_factory=list)
     openings: dict[str, int] = field(default_factory=dict)
     """The first chat that was sent with each system prompt and set of tools, by their digest."""
+    time_tools: bool = False
+    tool_runs: list[ToolRun] = field(default_factory=list)
+
+    def take_tool_runs(self) -> list[ToolRun]:
+        runs, self.tool_runs = self.tool_runs, []
+        return runs
 
 
 class Episode:
-    def __init__(self, effects: Effects, seed: str, max_calls: int) -> None:
+    def __init__(self, effects: Effects, seed: str, max_calls: int, time_tools: bool = False) -> None:
         self._effects = effects
         self._seed = seed
         self._max_calls = max_calls
-        self._trace = Trace()
+        self._trace = Trace(time_tools=time_tools)
         self._world: World | None = None
         self._streams: dict[str, random.Random] = {}
         self._one_at_a_time = asyncio.Lock()
@@ -183,7 +190,8 @@ class Chat:
             news["opening"] = self._opening if first == self._number else {"like_chat": first}
         self._opened, self._recorded = True, len(self._messages)
         digest = self._hash.hexdigest()[:32]
-        return Call(step, digest, self._role, list(self._messages), self._toolbox.schemas, self._size, news)
+        messages, tool_runs = list(self._messages), self._episode._trace.take_tool_runs()
+        return Call(step, digest, self._role, messages, self._toolbox.schemas, self._size, news, tool_runs)
 
     def _news(self) -> dict[str, Any]:
         news: dict[str, Any] = {"chat": self._number, "messages": self._messages[self._recorded :]}
@@ -198,10 +206,22 @@ class Chat:
             if ended_by:
                 text = f"Error: not run, because {ended_by} had already ended the turn."
             else:
-                result = await self._toolbox.run(name, tool_call["function"]["arguments"])
+                result = await self._run_tool(name, tool_call["function"]["arguments"], tool_call["id"])
                 text, ended_by = result.text, name if result.ends_turn else None
             self.extend([{"role": "tool", "tool_call_id": tool_call["id"], "content": text}])
         return ended_by
+
+    async def _run_tool(self, name: str, arguments: str, call_id: str) -> ToolResult:
+        trace = self._episode._trace
+        if not trace.time_tools:
+            return await self._toolbox.run(name, arguments)
+        started_ns, result = time.time_ns(), ToolResult("", failed=True)  # which stands if the tool raises
+        try:
+            result = await self._toolbox.run(name, arguments)
+        finally:
+            times = started_ns, max(0, time.time_ns() - started_ns)
+            trace.tool_runs.append(ToolRun(name, call_id, arguments, result.text, result.failed, *times))
+        return result
 
     def _stopped(self, reason: str) -> ModelStopped:
         if self._role != CONTESTANT:

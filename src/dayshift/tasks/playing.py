@@ -8,7 +8,7 @@ from typing import Any, Literal
 
 from dayshift.encoding import digest, plain
 from dayshift.tasks.case import Case
-from dayshift.tasks.effects import Effects, Unscored
+from dayshift.tasks.effects import Effects, ToolRun, Unscored
 from dayshift.tasks.episode import Episode, ModelStopped
 from dayshift.tasks.grade import Grade
 from dayshift.tasks.suite import Suite
@@ -30,6 +30,8 @@ class Ending:
     grader_version: str | None = None
     unsent: list[dict[str, Any]] = field(default_factory=list)
     """By chat, the last messages, which no request carried."""
+    tool_runs: list[ToolRun] = field(default_factory=list)
+    """Those since the last call, if tools are being timed."""
 
     @property
     def brief_detail(self) -> str:
@@ -41,8 +43,8 @@ class Ending:
         return f"{' '.join(self.detail[last.end() :].split())} ({last[1]}:{last[2]})"
 
 
-async def play_attempt(suite: Suite, case: Case, effects: Effects) -> Ending:
-    episode = Episode(effects, digest([suite.name, case]), suite.max_calls)
+async def play_attempt(suite: Suite, case: Case, effects: Effects, time_tools: bool = False) -> Ending:
+    episode = Episode(effects, digest([suite.name, case]), suite.max_calls, time_tools)
     trace = episode._trace
     ending = Ending("scored", grader_version=grader_version(suite))
     try:
@@ -60,7 +62,7 @@ async def play_attempt(suite: Suite, case: Case, effects: Effects) -> Ending:
         ending.status, ending.reason, ending.detail = "excluded", "suite_error", traceback.format_exc()
     if trace.unscored:
         ending = unscored_ending(trace.unscored)
-    ending.steps = trace.steps
+    ending.steps, ending.tool_runs = trace.steps, trace.take_tool_runs()
     ending.unsent = [news for chat in trace.chats if chat._opened and (news := chat._news())["messages"]]
     return ending
 
