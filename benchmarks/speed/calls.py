@@ -1,0 +1,71 @@
+"""What one call costs: in CPU, in the ledger, and in the journal."""
+
+import functools
+
+from benchmarks.speed.contenders import Bench, Load, spec_of
+from benchmarks.speed.table import Line
+
+TURNS = 10
+CONCURRENCY = 50
+TYPICAL_LATENCY_S = 2
+
+
+@functools.cache
+def cpu_ms_per_call(bench: Bench, contender: str) -> float:
+    """The slope between two sizes. CPU before the first request is left out: it would only add noise."""
+    is_lean = contender in ("aiohttp", "dayshift")
+    sizes = (100, 1500) if is_lean else (10, 100)
+    small, large = (Load(size // 5 if bench.quick else size, TURNS, (CONCURRENCY,)) for size in sizes)
+
+    def cpu_s(load: Load) -> float:
+        played = bench.play(contender, load)
+        return played.meter.cpu_s_since(played.books.first_request_at)
+
+    return 1000 * (cpu_s(large) - cpu_s(small)) / (large.calls - small.calls)
+
+
+def direct(bench: Bench) -> list[Line]:
+    ours, bare, inspect = (cpu_ms_per_call(bench, name) for name in ("dayshift", "aiohttp", "inspect"))
+    return [
+        Line(
+            "CPU per call, direct path, beside Inspect AI",
+            f"{ours:.2f} ms against {inspect:.1f} ms: {inspect / ours:.1f} times less",
+            "at least 15 times less",
+            inspect / ours >= 15,
+        ),
+        _beside("The same, beside bare aiohttp", ours, bare, 3),
+    ]
+
+
+def litellm(bench: Bench) -> list[Line]:
+    ours, bare = (cpu_ms_per_call(bench, name) for name in ("dayshift-litellm", "litellm"))
+    return [_beside("CPU per call through litellm, beside bare litellm", ours, bare, 1.15)]
+
+
+def _beside(measure: str, ours: float, bare: float, limit: float) -> Line:
+    measured = f"{ours:.2f} ms against {bare:.2f} ms: {ours / bare:.2f} times"
+    return Line(measure, measured, f"at most {limit} times", ours / bare <= limit)
+
+
+def journal(bench: Bench) -> list[Line]:
+    def journal_bytes(turns: int) -> int:
+        out = bench.play("dayshift", Load(1, turns, (1,))).out
+        return sum(file.stat().st_size for file in (out / "journal").iterdir())
+
+    few, many = (5, 50) if bench.quick else (50, 500)
+    short, long = journal_bytes(few), journal_bytes(many)
+    measured = f"{long:,} against {short:,} bytes: {long / short:.1f} times"
+    return [Line(f"Journal, {many} turns against {few}", measured, "at most 11 times", long <= 11 * short)]
+
+
+def ledger(bench: Bench) -> list[Line]:
+    from benchmarks.speed.ledger_alone import calls_per_second
+
+    load = Load(20 if bench.quick else 500, TURNS, (CONCURRENCY,) * 8)
+    rate = calls_per_second(spec_of(bench.server.url, load), bench.new_folder(), load)
+    worker_ms = cpu_ms_per_call(bench, "dayshift") - 1000 / rate
+    limit = (
+        f"{rate * TYPICAL_LATENCY_S:,.0f} requests in flight at {TYPICAL_LATENCY_S} s each, "
+        f"or {rate * worker_ms / 1000:.0f} fully busy worker cores on the direct path"
+    )
+    return [Line("The ledger alone", f"{rate:,.0f} calls a second"), Line("It becomes the limit at", limit)]

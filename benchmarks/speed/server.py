@@ -1,0 +1,138 @@
+"""A lean stand-in provider that plays the tally suite. It has a process of its own, which is not counted."""
+
+import asyncio
+import contextlib
+import http.client
+import re
+import subprocess
+import sys
+import time
+import zlib
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+import orjson
+from aiohttp import web
+
+PROMPT = re.compile(r"Case (\w+): answer at call (\d+)")
+
+
+@dataclass
+class Behaviour:
+    latency_s: dict[str, float] = field(default_factory=dict)
+    """By model. The others are answered at once."""
+    later_latency_s: dict[str, float] = field(default_factory=dict)
+    """Takes over from a model's second request on."""
+    gather: int = 0
+    """Every reply but the first is held until so many requests are in flight."""
+
+
+@dataclass
+class Books:
+    """Times are those of `time.monotonic`, which all processes of a machine share."""
+
+    requests: int = 0
+    in_flight: int = 0
+    peak_in_flight: int = 0
+    first_request_at: float | None = None
+    replies: dict[str, int] = field(default_factory=dict)
+    last_reply_at: dict[str, float] = field(default_factory=dict)
+
+
+class _Round:
+    """One contender's requests. Those of a contender that was killed cannot reach the next one's books."""
+
+    def __init__(self, behaviour: Behaviour) -> None:
+        self.books = Books()
+        self._behaviour = behaviour
+        self._gathered = asyncio.Event()
+
+    async def answer(self, request: dict) -> dict:
+        books, behaviour, model = self.books, self._behaviour, request["model"]
+        books.first_request_at = books.first_request_at or time.monotonic()
+        books.requests += 1
+        books.in_flight += 1
+        books.peak_in_flight = max(books.peak_in_flight, books.in_flight)
+        if books.in_flight >= behaviour.gather:
+            self._gathered.set()
+        if books.requests > 1:
+            await self._gathered.wait()
+        latency_s = behaviour.latency_s.get(model, 0)
+        if model in books.replies:
+            latency_s = behaviour.later_latency_s.get(model, latency_s)
+        if latency_s:
+            await asyncio.sleep(latency_s)
+        books.in_flight -= 1
+        books.replies[model] = books.replies.get(model, 0) + 1
+        books.last_reply_at[model] = time.monotonic()
+        return _reply(model, request["messages"])
+
+
+def _reply(model: str, messages: list[dict]) -> dict:
+    """Calls the tool until the last turn, and is then right in about two cases of three."""
+    case, turns = PROMPT.match(messages[1]["content"]).groups()
+    turn = len(messages) // 2
+    if turn < int(turns):
+        function = {"name": "add", "arguments": f'{{"amount": {turn}}}'}
+        call = {"id": f"call_{turn}", "type": "function", "function": function}
+        message, finish = {"content": None, "tool_calls": [call]}, "tool_calls"
+    else:
+        is_right = zlib.crc32(f"{model}/{case}".encode()) % 3
+        message, finish = {"content": "done" if is_right else "no idea"}, "stop"
+    return {
+        "id": "chatcmpl-0",
+        "object": "chat.completion",
+        "created": 1,
+        "model": model,
+        "choices": [{"index": 0, "message": {"role": "assistant"} | message, "finish_reason": finish}],
+        "usage": {"prompt_tokens": 30 * turn, "completion_tokens": 10, "total_tokens": 30 * turn + 10},
+    }
+
+
+async def _serve() -> None:
+    current = _Round(Behaviour())
+
+    async def handle(request: web.BaseRequest) -> web.Response:
+        nonlocal current
+        try:
+            body = orjson.loads(await request.read())
+        except ConnectionError:  # the contender was killed
+            return web.Response(status=499)
+        if request.path == "/begin":
+            current = _Round(Behaviour(**body))
+        answer = await current.answer(body) if request.path.startswith("/v1") else current.books
+        return web.Response(body=orjson.dumps(answer), content_type="application/json")
+
+    runner = web.ServerRunner(web.Server(handle, access_log=None, handler_cancellation=True))
+    await runner.setup()
+    await web.TCPSite(runner, "127.0.0.1", 0, backlog=4096).start()
+    print(runner.addresses[0][1], flush=True)
+    await asyncio.to_thread(sys.stdin.read)  # so it ends with the benchmark, however that ends
+
+
+class Server:
+    def __init__(self, port: int) -> None:
+        self.url = f"http://127.0.0.1:{port}/v1"
+        self._connection = http.client.HTTPConnection("127.0.0.1", port)
+
+    def begin(self, behaviour: Behaviour) -> None:
+        """Starts new books."""
+        self._post("/begin", behaviour)
+
+    def books(self) -> Books:
+        return Books(**self._post("/books", None))
+
+    def _post(self, path: str, body: object) -> dict:
+        self._connection.request("POST", path, orjson.dumps(body))
+        return orjson.loads(self._connection.getresponse().read())
+
+
+@contextlib.contextmanager
+def serving() -> Iterator[Server]:
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    with subprocess.Popen([sys.executable, __file__], start_new_session=True, **pipes) as process:
+        yield Server(int(process.stdout.readline()))
+
+
+if __name__ == "__main__":
+    asyncio.run(_serve())
