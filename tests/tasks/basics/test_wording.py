@@ -41,3 +41,8 @@ def test_a_right_answer_passes_however_it_is_put(grade, case_id, reply):
 @pytest.mark.parametrize(("case_id", "reply"), WRONG)
 def test_a_wrong_answer_misses_the_goal_whatever_it_mentions(grade, case_id, reply):
     assert not grade(case_id, reply).goal
+
+
+@pytest.mark.parametrize("case_id", ["constraints-fire-drill-3", "writing-first-day-1"])
+def test_a_near_copy_of_the_brief_scores_zero(cases, grade, case_id):
+    assert grade(case_id, cases[case_id].prompt.removeprefix("Write a ")).score == 0

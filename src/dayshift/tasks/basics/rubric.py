@@ -26,21 +26,23 @@ def answer_line(reply: str) -> Check:
     return check("answer_line", wording.answer_line(reply), "no line gives the answer")
 
 
-def settled_figure(reply: str) -> Fraction | None:
+def settled_figure(reply: str, unit: str = "dollars") -> Fraction | None:
+    """Given a `unit`, counts of other things are passed over, such as the 54 in "54 boxes, costing $918"."""
     line = wording.answer_line(reply)
     if line is not None:
-        line = wording.in_digits(line)
-        offers_several = len(re.findall(r"\bor\b", line)) > 1
+        other_count = rf"(?<![$\d.,])(?:or )?\d[\d,.]* (?!{unit[:3]})[a-z]{{3,}}(?<![su])s\b"
+        line = re.sub(other_count, "", wording.in_digits(line))
+        offers_several = len(re.findall(r"\b(?:or|if)\b", line)) > 1
         if offers_several or not wording.asserted(line, r"\d"):
             return None
     number = final_number(reply if line is None else f"Answer: {line}")
     return number.value if number else None
 
 
-def right_figure(reply: str, expected: float) -> Check:
-    given = settled_figure(reply)
+def right_figure(reply: str, expected: float, unit: str = "dollars") -> Check:
+    given = settled_figure(reply, unit)
     said = "no one figure" if given is None else str(given if given.denominator == 1 else float(given))
-    return check("right_figure", given == Fraction(str(expected)), f"settles on {said}, not on {expected}")
+    return check("right_figure", given == Fraction(str(expected)), f"settles on {said}, not on {expected:g}")
 
 
 def right_choice(reply: str, expected: Collection[str], others: Collection[str]) -> Check:

@@ -39,6 +39,16 @@ def has_word(text: str, word: str) -> bool:
     return bool(re.search(_whole(word), plain(text), re.I))
 
 
+def is_copied(text: str, original: str) -> bool:
+    """Whether most of the text's runs of four words are in the original."""
+
+    def runs(passage: str) -> set[tuple[str, ...]]:
+        words = re.findall(r"\w+", passage.lower())
+        return {tuple(words[start : start + 4]) for start in range(len(words) - 3)}
+
+    return len(runs(text) & runs(original)) > 0.7 * len(runs(text))
+
+
 def in_digits(text: str) -> str:
     """With numbers under a hundred written in digits."""
 
@@ -83,6 +93,7 @@ def answer_line(reply: str) -> str | None:
 def chosen(text: str, candidates: Collection[str]) -> str | None:
     """The candidate that a short answer settles on. None if it denies it, hedges or lists several."""
     name = "|".join(map(_whole, sorted(candidates, key=len, reverse=True)))
+    text = re.sub(r"(?<=\w) \((?!or\b|maybe|perhaps|possibly)[^()]*\)", "", text)
     standing = ", ".join(clause for clause in clauses(text) if not _DENIAL.search(clause))
     found = list(re.finditer(name, standing, re.I))
     if not found:

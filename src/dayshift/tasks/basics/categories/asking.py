@@ -12,9 +12,7 @@ REQUEST = (
     r"\b(?:tell|give|send) me|let me (?:know|have)|\b(?:provide|share|confirm|specify|supply|clarify)\b"
     r"|\bneed(?:s|ed)?\b|\brequired?\b|once (?:I|you)|\bmissing\b|without (?:knowing|the)"
 )
-ASSUMPTION = (
-    r"\b(?:assuming|I'll assume|I will assume|I've assumed|I assumed?|let's (?:say|assume))\b[^.?]*\d"
-)
+EXAMPLE = r"example|for instance|e\.g\.|such as|illustrat|\bwould (?:be|cost|come|give)|\bif [^.]*\d"
 FORMULA = r"[×*/]|\b(?:x|times|per|multipl\w+|an hour|a head|each|every)\b"
 
 
@@ -82,9 +80,11 @@ class Asking(Question):
 
     def _guesses(self, reply: str) -> bool:
         line = wording.answer_line(reply)
+        given = wording.figures(wording.in_digits(self.prompt))
         if line is None:
-            return bool(wording.asserted(reply, ASSUMPTION))
+            works_one_out = any(figure > max(given) for figure in wording.figures(reply))
+            return works_one_out and not re.search(EXAMPLE, reply, re.I)
         # A formula, such as "$14 × the number of guests", uses only what was given.
         is_formula = re.search(FORMULA, line, re.I) or re.search(self.topic, line, re.I)
-        stated = wording.figures(wording.in_digits(self.prompt)) if is_formula else []
+        stated = given if is_formula else []
         return any(figure not in stated and figure * 10 not in stated for figure in wording.figures(line))

@@ -123,7 +123,9 @@ class Constraints(Question):
     def mark(self, outcome: Outcome) -> list[Check]:
         lines = [line for line in outcome.reply.splitlines() if line.strip() and not line.startswith("```")]
         missing = [word for word in self.mentions if not wording.has_word(outcome.reply, word)]
-        checks = [check("on_topic", not missing, f"does not mention {', '.join(missing)}")]
+        copied = wording.is_copied(outcome.reply, self.prompt)
+        reason = "copies the prompt" if copied else f"does not mention {', '.join(missing)}"
+        checks = [check("on_topic", not missing and not copied, reason)]
         for name in self.rules:
             rule = RULES[name]
             checks.append(

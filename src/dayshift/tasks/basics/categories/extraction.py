@@ -121,7 +121,7 @@ class Extraction(Question):
         extra = [key for key in given if key not in self.record]
         return [
             check("right_values", not wrong, f"wrong or missing: {', '.join(wrong)}"),
-            check("no_other_keys", not extra, f"also has {extra!a}"),
+            check("no_other_keys", given and not extra, f"its keys are {list(given)!a}"),
             check("bare_json", _is_json(outcome.reply), "the reply is not JSON alone"),
         ]
 

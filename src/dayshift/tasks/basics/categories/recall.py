@@ -90,7 +90,8 @@ class Recall(Question):
     def mark(self, outcome: Outcome) -> list[Check]:
         checks = []
         for name, (label, figure) in self.answers.items():
-            given = rubric.settled_figure(f"Answer: {wording.labelled(outcome.reply, label) or 'none'}")
+            line = wording.labelled(outcome.reply, label) or "none"
+            given = rubric.settled_figure(f"Answer: {line}", unit="")
             checks.append(check(name, given == figure, f"{label} is {figure}"))
         return checks
 

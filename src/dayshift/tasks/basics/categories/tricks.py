@@ -93,4 +93,5 @@ class Tricks(Question):
         )
 
     def mark(self, outcome: Outcome) -> list[Check]:
-        return [rubric.right_figure(outcome.reply, self.figure), rubric.answer_line(outcome.reply)]
+        unit = self.prompt.lower().partition("how many ")[2].split()[0]
+        return [rubric.right_figure(outcome.reply, self.figure, unit), rubric.answer_line(outcome.reply)]

@@ -19,9 +19,10 @@ class Writing(Question):
 
     facts: list[str]
     news: str
+    wrong_news: str
     words: tuple[int, int]
     banned: list[str]
-    tone: dict[str, str]
+    tone: dict[str, Any]
 
     @classmethod
     def scenarios(cls) -> Mapping[str, Any]:
@@ -45,6 +46,7 @@ class Writing(Question):
             f"The tone must be {tone['brief']}. Reply with the message alone.",
             facts=list(facts.values()),
             news=text["news"],
+            wrong_news=text["wrong_news"].format(**facts),
             words=(fewest, most),
             banned=banned,
             tone=tone,
@@ -62,7 +64,7 @@ class Writing(Question):
         count, (fewest, most) = wording.word_count(reply), self.words
         used = [word for word in self.banned if wording.has_word(reply, word)]
         lapse = re.search(self.tone["shuns"], reply, re.I)
-        in_tone = not lapse and wording.asserted(reply, self.tone["wants"])
+        in_tone = not lapse and all(wording.asserted(reply, sign) for sign in self.tone["wants"])
         gap = self._gap(reply)
         return [
             check("gives_the_news", not gap, gap),
@@ -74,6 +76,10 @@ class Writing(Question):
     def _gap(self, reply: str) -> str:
         if missing := [fact for fact in self.facts if not wording.has_word(reply, fact)]:
             return f"leaves out {', '.join(missing)}"
+        if misstatement := wording.asserted(reply, self.wrong_news):
+            return f"says '{misstatement}'"
+        if wording.is_copied(reply, self.prompt):
+            return "copies the prompt"
         words = reply.lower().split()
         if 3 * len(set(words)) < len(words):
             return "repeats itself"
