@@ -7,9 +7,11 @@ from dayshift.analysis.report import build_report
 from dayshift.dashboards.html import page, transcripts
 from dayshift.dashboards.html.scales import linear, logarithmic, tick_text
 from dayshift.dashboards.html.scatter import scatters
+from tests.support.campaigns import run_here, spec_for
 from tests.support.command import dayshift_here
 from tests.support.datasets import call, cell, cells, dataset, operatebench_cells, tariffs
-from tests.support.pages import page_of, played_run, transcripts_in, words, write_page
+from tests.support.pages import RETURNS, page_of, played_run, transcripts_in, words, write_page
+from tests.support.standin import StandIn
 
 
 def test_a_small_run_is_one_file_with_every_transcript(run):
@@ -26,7 +28,7 @@ def test_the_method_gives_the_facts_of_the_run_but_no_address_or_path(run):
     for fact in (
         open_run(run).digest,
         "temperature: 0.25",
-        "careful $10 as input",
+        "careful $10.00 as input",
         "2 excluded.",
         "size: 12",
     ):
@@ -37,7 +39,7 @@ def test_the_method_gives_the_facts_of_the_run_but_no_address_or_path(run):
 
 def test_what_a_suite_declares_is_drawn(run):
     text = words(run / "report.html")
-    assert "Right amount, by category" in text
+    assert text.count("Right amount by category") == 1
     assert "Right amount, by orders on file" in text and "wrong orders on file 1,000: 0.0%" in text
     assert "Paid so far, by payment" in text and "wrong payment 1: $500.00" in text
 
@@ -67,6 +69,14 @@ def test_transcripts_of_the_private_split_are_withheld(tmp_path):
     file = write_page(played_run(tmp_path / "run", private=True))
     assert {each["case"] for each in transcripts_in(file)} == {f"order-{n}" for n in range(12)}
     assert "96 of the private split are withheld" in words(file)
+
+
+def test_a_run_that_stopped_before_its_first_request_gets_a_page(tmp_path):
+    dear = {"tariff": {"input": 9, "output": 9}, "params": {"max_tokens": 10**6}}
+    with StandIn() as server:
+        run_here(spec_for(server, suite={"suite": str(RETURNS)}, model=dear, budget_usd=1), tmp_path / "run")
+    text = words(write_page(tmp_path / "run"))
+    assert "No answer yet" in text and "4 pending" in text
 
 
 def test_a_run_without_its_journal_still_gets_a_page(own_run, tmp_path):

@@ -39,7 +39,7 @@ def run_facts(source: str, run: Run, dataset: Dataset) -> RunFacts:
         "Dayshift": plan.dayshift_version,
         "Seed": str(plan.seed),
         "Dollar cap": "none" if plan.budget_usd is None else dollars(plan.budget_usd),
-        "Later attempts": f"{counted(corrected, 'cell')} counted by an attempt after the first",
+        "Later attempts": f"count for {counted(corrected, 'cell')}" if corrected else "none",
         "Run digest": run.digest or "none, as the run was still being written or had crashed",
     }
     return RunFacts(source, facts, [_suites(plan, cells), _models(plan)])
@@ -114,4 +114,7 @@ def _tariff_rows(tariff: Tariff) -> Iterator[list[str]]:
 
 
 def _price(usd: Decimal | None) -> str:
-    return "as input" if usd is None else f"${exact(usd)}"
+    """Never rounded."""
+    if usd is None:
+        return "as input"
+    return f"${usd:.2f}" if usd == round(usd, 2) else f"${exact(usd)}"

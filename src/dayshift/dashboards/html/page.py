@@ -1,6 +1,7 @@
 """Puts the page together and writes it."""
 
 import base64
+import functools
 import hashlib
 from collections.abc import Mapping
 from importlib import metadata, resources
@@ -73,6 +74,7 @@ def write_report(
     return None if shelf.in_page else shelf.side_folder
 
 
+@functools.cache
 def _environment() -> jinja2.Environment:
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader(__package__),

@@ -1,6 +1,6 @@
 """All that the page shows of one suite, ready for its template."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import groupby
@@ -113,10 +113,13 @@ class SuiteView:
     def metrics(self) -> Grid | None:
         return grids.by_metric(self.results, grids.result_metrics(self.results, self.summary))
 
-    def metrics_by_category(self) -> Iterator[tuple[str, Grid]]:
-        for metric in grids.result_metrics(self.results, self.summary).values():
-            if grid := grids.metric_by_category(self.results, metric):
-                yield metric.label or metric.name, grid
+    @cached_property
+    def metrics_by_category(self) -> list[tuple[str, Grid]]:
+        return [
+            (f"{metric.label or metric.name} by category", grid)
+            for metric in grids.result_metrics(self.results, self.summary).values()
+            if (grid := grids.metric_by_category(self.results, metric))
+        ]
 
     @property
     def curves(self) -> list[Curves]:
@@ -147,6 +150,10 @@ class SuiteView:
 
     @property
     def tables(self) -> list[tuple[str, Section]]:
-        """Those of `report --details`, each with its title less the suite's name."""
+        """Those of `report --details`, titled without the suite's name."""
         sections = [observations(self.report, self.summary), *detail_sections(self.report, self.summary)]
-        return [(each.title.removeprefix(f"{self.summary.suite}: "), each) for each in sections if each.rows]
+        titled = [
+            (each.title.removeprefix(f"{self.summary.suite}: "), each) for each in sections if each.rows
+        ]
+        drawn = {title for title, _ in self.metrics_by_category}
+        return [(title, table) for title, table in titled if title not in drawn]
