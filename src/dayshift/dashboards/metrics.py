@@ -125,8 +125,9 @@ class CampaignMetrics(Collector):
     def _budgets(self) -> Iterator[Metric]:
         cap, lanes = self._progress.cap, self._progress.lanes.items()
         own = {model: lane.cap.limit for model, lane in lanes if lane.cap.limit is not None}
-        yield _single("budget_usd", "The campaign's cap.", math.inf if cap.limit is None else cap.limit)
-        yield _single("budget_left_usd", "The cap, less known and unknown cost.", cap.left)
+        limit, left = (math.inf, math.inf) if cap.limit is None else (cap.limit, cap.left)
+        yield _single("budget_usd", "The campaign's cap.", limit)
+        yield _single("budget_left_usd", "The cap, less known and unknown cost.", left)
         yield _gauge("model_budget_usd", "A model's own cap.", own, "model")
 
 

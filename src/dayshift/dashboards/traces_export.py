@@ -7,7 +7,6 @@ import os
 import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
-from typing import Self
 
 from opentelemetry.exporter.otlp.proto.http.trace_exporter import OTLPSpanExporter
 from opentelemetry.sdk.resources import OTELResourceDetector, Resource
@@ -26,17 +25,29 @@ SCHEDULE_DELAY_MS = 1000
 SILENCE_S = 3.0
 """At the end, a collector that has left a batch unanswered for so long is given up on."""
 FLUSH_S = 10.0
+_SDK_LOG = logging.getLogger("opentelemetry")
+
+
+class _Complaints(logging.Handler):
+    """Keeps the SDK's log off the terminal: it has a line for each retry, and quotes malformed headers."""
+
+    first: str | None = None
+    """Why the latest batch has not arrived."""
+
+    def emit(self, record: logging.LogRecord) -> None:
+        if self.first is None and record.name.startswith("opentelemetry.exporter"):
+            self.first = record.getMessage()
 
 
 class _Delivery(SpanExporter):
     """The OTLP exporter, and how it is faring."""
 
-    def __init__(self) -> None:
+    def __init__(self, complaints: _Complaints) -> None:
         self.delivered = 0
-        self.complaint: str | None = None
-        """Why the latest batch has not arrived."""
+        self._complaints = complaints
         self._sent_at = math.inf
         self._otlp = OTLPSpanExporter()
+        complaints.first = None  # of a setting, for which the exporter has taken its default
 
     def export(self, spans: Sequence[ReadableSpan]) -> SpanExportResult:
         self._sent_at = time.monotonic()
@@ -44,81 +55,67 @@ class _Delivery(SpanExporter):
         self._sent_at = math.inf
         if result is SpanExportResult.SUCCESS:
             self.delivered += len(spans)
-            self.complaint = None
+            self._complaints.first = None
         return result
 
     @property
     def is_failing(self) -> bool:
-        return self.complaint is not None or time.monotonic() - self._sent_at > SILENCE_S
+        return self._complaints.first is not None or time.monotonic() - self._sent_at > SILENCE_S
 
     def shutdown(self) -> None:
         self._otlp.shutdown()  # type: ignore[no-untyped-call]
 
 
-class _Complaints(logging.Handler):
-    """Keeps the SDK's log, a line for each retry, off the terminal."""
+class TraceExport(contextlib.ExitStack):
+    """Leaving it waits for the last batches, which are sent while the run folder is being sealed."""
 
-    delivery: _Delivery | None = None
-
-    def emit(self, record: logging.LogRecord) -> None:
-        from_exporter = record.name.startswith("opentelemetry.exporter")
-        if self.delivery and from_exporter and self.delivery.complaint is None:
-            self.delivery.complaint = record.getMessage()
-
-
-class TraceExport:
     def __init__(self, note: Callable[[str], None]) -> None:
+        super().__init__()
         self._note = note
         self._complaints = _Complaints(logging.WARNING)
-        self._flushing: threading.Thread | None = None
-
-    def __enter__(self) -> Self:
-        logging.getLogger("opentelemetry").addHandler(self._complaints)
-        return self
 
     @contextlib.contextmanager
     def watching(self, progress: Progress, writer: RunWriter) -> Iterator[None]:
+        _SDK_LOG.addHandler(self._complaints)
         try:
-            self._delivery = self._complaints.delivery = _Delivery()
-            provider = _provider(self._delivery)
+            delivery = _Delivery(self._complaints)
+            provider = _provider(delivery)
         except Exception as error:
+            _SDK_LOG.removeHandler(self._complaints)
             self._note(f"No traces are sent, as an OTEL_* variable is wrong: {error}")
             yield
             return
         tracer = provider.get_tracer("dayshift", __version__)
-        self._spans = CampaignSpans(tracer, progress, writer.projection, text_is_wanted())
-        writer.listeners.append(self._spans)
+        spans = CampaignSpans(tracer, progress, writer.projection, text_is_wanted())
+        writer.listeners.append(spans)
         try:
             yield
         finally:
-            self._spans.close()
-            # The last batches leave while the run folder is being sealed.
-            self._flushing = threading.Thread(target=provider.shutdown, name="traces", daemon=True)
-            self._flushing.start()
+            spans.close()
+            flushing = threading.Thread(target=self._flush, args=[provider], name="traces", daemon=True)
+            flushing.start()
+            self.callback(self._tell_of_losses, spans, delivery)
+            self.callback(_wait_for, flushing, delivery)
 
-    def __exit__(self, *_: object) -> None:
-        if self._flushing:
-            give_up_at = time.monotonic() + FLUSH_S
-            with contextlib.suppress(KeyboardInterrupt):
-                while (
-                    self._flushing.is_alive()
-                    and not self._delivery.is_failing
-                    and time.monotonic() < give_up_at
-                ):
-                    self._flushing.join(0.02)
-            self._tell_of_losses()
-            if self._flushing.is_alive():
-                self._delivery.shutdown()
-                return  # the handler stays, for what the abandoned thread may still log
-        logging.getLogger("opentelemetry").removeHandler(self._complaints)
+    def _flush(self, provider: TracerProvider) -> None:
+        provider.shutdown()
+        _SDK_LOG.removeHandler(self._complaints)
 
-    def _tell_of_losses(self) -> None:
-        if failure := self._spans.failure:
+    def _tell_of_losses(self, spans: CampaignSpans, delivery: _Delivery) -> None:
+        if failure := spans.failure:
             self._note(f"Some spans could not be made: {type(failure).__name__}: {failure}")
-        made = self._spans.sampled
-        if lost := made - self._delivery.delivered:
-            why = self._delivery.complaint or "It was too slow, or away for a time."
-            self._note(f"{lost:,} of {made:,} spans did not reach the collector. {why}")
+        if lost := spans.sampled - delivery.delivered:
+            why = self._complaints.first or "It was too slow, or away for a time."
+            self._note(f"{lost:,} of {spans.sampled:,} spans did not reach the collector. {why}")
+
+
+def _wait_for(flushing: threading.Thread, delivery: _Delivery) -> None:
+    give_up_at = time.monotonic() + FLUSH_S
+    with contextlib.suppress(KeyboardInterrupt):
+        while flushing.is_alive() and not delivery.is_failing and time.monotonic() < give_up_at:
+            flushing.join(0.02)
+    if flushing.is_alive():
+        delivery.shutdown()
 
 
 def _provider(exporter: SpanExporter) -> TracerProvider:
