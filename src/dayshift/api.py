@@ -14,6 +14,7 @@ from dayshift.campaigns.forecast.figures import Forecast
 from dayshift.campaigns.loading import SpecSource, load_plan
 from dayshift.campaigns.plan import Plan
 from dayshift.dashboards.forecast import forecast_summary
+from dayshift.dashboards.html import write_run_report
 from dayshift.dashboards.metrics_server import MetricsAddress, MetricsServer, metrics_address
 from dayshift.dashboards.progress import showing_progress
 from dayshift.dashboards.text import console, inert
@@ -92,7 +93,12 @@ def conduct(
 ) -> Conducted:
     invocation = _run_monitored(plan, options, narrator, metrics)
     run = open_run(plan.out)
-    return Conducted(invocation, run, build_report(run.dataset()))
+    report = build_report(run.dataset())
+    try:
+        write_run_report(run, report)
+    except OSError as error:
+        narrator.note(f"report.html cannot be written: {error.strerror}.")
+    return Conducted(invocation, run, report)
 
 
 def run(

@@ -10,6 +10,7 @@ import polars as pl
 from pydantic import BaseModel
 
 from dayshift.analysis.intervals import mean_error, rate_interval, t_interval
+from dayshift.tasks.suite import Unit
 
 Key = tuple[Any, ...]
 Interval = tuple[float, float]
@@ -71,7 +72,7 @@ def keyed(frame: pl.DataFrame, keys: Sequence[str]) -> Iterator[tuple[Key, dict[
         yield tuple(row.pop(key) for key in keys), row
 
 
-def rates_by(cells: pl.DataFrame, keys: Sequence[str]) -> dict[Key, Rates]:
+def rates_by(cells: pl.DataFrame, keys: Sequence[str], score_unit: Unit = "fraction") -> dict[Key, Rates]:
     measures = pl.col("goal", "strict", "score").filter(IS_SCORED)
     by_observation = cells.group_by(*keys, "observation").agg(
         pl.len().alias("assigned"),
@@ -88,11 +89,12 @@ def rates_by(cells: pl.DataFrame, keys: Sequence[str]) -> dict[Key, Rates]:
     )
     scenarios = by_scenario.partition_by(keys, as_dict=True)
     return {
-        key: _rates(rows.to_dicts(), scenarios.get(key, by_scenario.clear())) for key, rows in observations
+        key: _rates(rows.to_dicts(), scenarios.get(key, by_scenario.clear()), score_unit)
+        for key, rows in observations
     }
 
 
-def _rates(counts: list[dict[str, Any]], scenarios: pl.DataFrame) -> Rates:
+def _rates(counts: list[dict[str, Any]], scenarios: pl.DataFrame, score_unit: Unit) -> Rates:
     totals = {name: sum(row[name] for row in counts) for name in ("assigned", *STATUSES)}
     figures: dict[str, Any] = {}
     for measure in ("goal", "strict"):
@@ -104,7 +106,9 @@ def _rates(counts: list[dict[str, Any]], scenarios: pl.DataFrame) -> Rates:
     scores = [observation.score for observation in observations if observation.score is not None]
     score = fmean(scores) if scores else None
     # By default a score is the strict pass itself, and a rate's interval is the sounder one for that.
-    is_strict = score is not None and scenarios["score"].equals(scenarios["strict"])
+    is_strict = (
+        score is not None and score_unit == "fraction" and scenarios["score"].equals(scenarios["strict"])
+    )
     return Rates(
         **totals,
         **figures,

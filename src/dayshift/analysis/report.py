@@ -55,16 +55,16 @@ def _results(
     speed: dict[Key, Speed],
 ) -> list[Result]:
     counted = ranking.ranked_cells(cells, display)
-    ranked_rates = rates_by(counted, RESULT) if counted.height < cells.height else {}
+    ranked_rates = rates_by(counted, RESULT, display.score_unit) if counted.height < cells.height else {}
     passes = breakdowns.passes_by_case(cells)
     pass_k, flipped = breakdowns.pass_k(passes), breakdowns.flipped_cases(passes)
     cut, unscored = breakdowns.cut_replies(cells), breakdowns.unscored_by_reason(cells)
     checks, metrics = breakdowns.check_rates(cells), breakdowns.metric_means(cells, RESULT)
     curves, series = breakdowns.metric_curves(cells, display.metrics), breakdowns.mean_series(cells)
-    categories, gaps = _categories(cells), _private_gaps(counted, measure)
+    categories, gaps = _categories(cells, display), _private_gaps(counted, measure)
     composite = composites(cells, dataset.calls) if display.composite else {}
     results = []
-    for key, rates in rates_by(cells, RESULT).items():
+    for key, rates in rates_by(cells, RESULT, display.score_unit).items():
         model, suite = key
         result = Result(
             model=model,
@@ -90,12 +90,12 @@ def _results(
     return results
 
 
-def _categories(cells: pl.DataFrame) -> dict[Key, dict[str, Category]]:
+def _categories(cells: pl.DataFrame, display: SuiteDisplay) -> dict[Key, dict[str, Category]]:
     keys = [*RESULT, "category"]
     named = cells.filter(pl.col("category") != "")
     metrics = breakdowns.metric_means(named, keys)
     found: dict[Key, dict[str, Category]] = defaultdict(dict)
-    for key, rates in rates_by(named, keys).items():
+    for key, rates in rates_by(named, keys, display.score_unit).items():
         found[key[:2]][key[2]] = Category(**dict(rates), metrics=metrics.get(key, {}))
     return found
 

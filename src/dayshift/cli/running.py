@@ -60,6 +60,8 @@ def print_ending(plan: Plan, conducted: Conducted, as_json: bool) -> Exit:
     if invocation.hit_the_cap and unfinished:
         _explain_cap(plan, conducted, unfinished)
     note(f"Run folder: {plan.out}")
+    if (page := plan.out / "report.html").exists():
+        note(f"Report: {page}")
     if digest := conducted.run.digest:
         note(f"Digest: {digest}")
     if excluded:

@@ -10,7 +10,7 @@ class Check(BaseModel):
     passed: bool
     reason: str = ""
     """Why it failed, for a person who reads the transcript."""
-    event: int | None = None
+    event: int | None = Field(None, ge=0, lt=2**31)
     """The id of the event that failed it, in the outcome's `events`."""
 
 

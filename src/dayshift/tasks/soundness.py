@@ -83,7 +83,8 @@ def check_suite(choice: SuiteChoice, every_case: bool = False) -> Soundness:
         raise InputError(suite_problem(error, "cannot be checked", choice.reference)) from None
     return Soundness(
         suite=suite.name,
-        built_in=choice.reference in built_in_suites(),
+        built_in=choice.reference in built_in_suites()
+        and not choice.settings,  # options bring a user's cases
         cases=len(cases),
         scenarios=_scenarios(cases),
         cases_checked=len(proof.chosen),
