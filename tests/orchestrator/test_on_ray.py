@@ -1,13 +1,11 @@
 """Whole campaigns through the command line, on real Ray, with real kills."""
 
-import asyncio
 import os
 import re
 import resource
 import signal
 import subprocess
 import sys
-import threading
 from collections import Counter
 from decimal import Decimal
 from pathlib import Path
@@ -19,6 +17,7 @@ import pytest
 from dayshift import open_run
 from dayshift.evidence.verify import verify
 from tests.support.campaigns import (
+    Gate,
     billed,
     counting,
     grades,
@@ -27,26 +26,12 @@ from tests.support.campaigns import (
     spec_for,
     statuses,
     table,
-    tally_player,
     wait_for,
     write_spec,
 )
 from tests.support.command import dayshift, dayshift_here, finish, start
 from tests.support.outside import program
 from tests.support.processes import is_alive, kill_driver, workers_of
-
-
-class Gate:
-    """Holds back every request from the `first` on, until it is opened."""
-
-    def __init__(self, first):
-        self.first, self.held, self.opened = first, 0, threading.Event()
-
-    async def __call__(self, seen):
-        self.held += seen.number >= self.first
-        while seen.number >= self.first and not self.opened.is_set():
-            await asyncio.sleep(0.01)
-        return tally_player(seen)
 
 
 def test_thirty_models_put_every_cell_in_parquet_once_and_leave_nothing_behind(server, out, tmp_path):

@@ -5,6 +5,7 @@ import contextlib
 import json
 import pickle
 import re
+import threading
 import time
 import zlib
 from collections import Counter
@@ -43,6 +44,19 @@ def slowly(answer, seconds):
         return answer(seen)
 
     return slow_answer
+
+
+class Gate:
+    """Holds back every request from the `first` on, until it is opened."""
+
+    def __init__(self, first, answer=tally_player):
+        self.first, self.answer, self.held, self.opened = first, answer, 0, threading.Event()
+
+    async def __call__(self, seen):
+        self.held += seen.number >= self.first
+        while seen.number >= self.first and not self.opened.is_set():
+            await asyncio.sleep(0.01)
+        return self.answer(seen)
 
 
 def spec_for(server, models=("a",), suite=None, model=None, **top):

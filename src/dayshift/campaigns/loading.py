@@ -140,6 +140,8 @@ def _model_resolver(reading: Reading, spec: Spec, overrides: _Overrides, folder:
     if folder.has_plan():
         known = folder.read_plan().models
         frozen = {(name, known[name].model): t for name, t in folder.read_tariffs().items() if name in known}
+    if overrides.frozen_cases:  # the last run may have had --tariffs
+        given = folder.read_tariffs()
     return ModelResolver(reading, spec, overrides.need_keys, given, frozen)
 
 

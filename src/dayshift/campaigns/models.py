@@ -2,16 +2,16 @@
 
 import itertools
 import os
-import re
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from pydantic import ValidationError
 
+from dayshift.campaigns.agents import SECRET_NAME, agent_code, service_of
 from dayshift.campaigns.plan import PlannedModel
 from dayshift.campaigns.reading import Reading
-from dayshift.campaigns.spec import ModelSpec, Spec
+from dayshift.campaigns.spec import HttpSpec, ModelSpec, Spec
 from dayshift.encoding import digest
 from dayshift.errors import suggest
 from dayshift.inputs.documents import Place
@@ -23,7 +23,6 @@ from dayshift.tasks.baselines import PREFIX
 
 DEFAULT_OUTPUT_LIMIT = 4096
 
-_SECRET_NAME = re.compile(r"authorization|api[-_]?key|secret|password|(access|auth|session)[-_]token", re.I)
 _VARIABLE_PREFIXES = {"bedrock": ("AWS_",), "sagemaker": ("AWS_",), "vertex_ai": ("VERTEX", "GOOGLE_")}
 
 
@@ -51,22 +50,61 @@ class ModelResolver:
         """A bare name may be the label of a model that the spec already has."""
         if entry.model_fields_set == {"model"} and entry.model in self.models:
             return entry.model
-        if entry.sweep:
-            self.reading.refuse((*place, "sweep"), "a role is played by one model.", "Remove the sweep.")
+        for key in sorted(entry.model_fields_set & {"sweep", "python"}):
+            self.reading.refuse((*place, key), "a role is played by one model.", f"Remove `{key}`.")
         if entry.name is None and entry.model in self.models:
             entry = entry.model_copy(update={"name": f"{entry.model} ({role})"})
         return self._add(entry, place)
 
     def _add(self, entry: ModelSpec, place: Place) -> str:
-        name = entry.name or entry.model
-        if name in self.models:
+        name = entry.label
+        if name and name in self.models:
             self.reading.refuse(place, f"two models are named '{name}'.", "Give each a `name` of its own.")
         if entry.account is not None and entry.account not in self.spec.accounts:
             fix = suggest(entry.account, self.spec.accounts) or "Add it under `accounts`."
             self.reading.refuse((*place, "account"), f"unknown account '{entry.account}'.", fix)
-        resolve = self._baseline if entry.model.startswith(PREFIX) else self._model
-        self.models[name], self.places[name] = resolve(name, entry, place), place
+        self.models[name], self.places[name] = self._resolve(name, entry, place), place
         return name
+
+    def _resolve(self, name: str, entry: ModelSpec, place: Place) -> PlannedModel:
+        is_baseline = entry.model.startswith(PREFIX)
+        if (entry.http and (entry.model or entry.python)) or (entry.python and is_baseline):
+            fix = "An entry is a model, a baseline, `http`, or `python` with the model that it calls."
+            self.reading.refuse(place, f"'{name}' is two kinds of contestant.", fix)
+        if entry.http:
+            return self._service(name, entry, entry.http, place)
+        if entry.model:
+            model = (self._baseline if is_baseline else self._model)(name, entry, place)
+        else:
+            model = PlannedModel(name, entry, None, None, None, None, digest([entry.system]))
+        if entry.python:
+            code = agent_code(self.reading, entry.python, (*place, "python"))
+            identity = digest([model.digest, code and [code.name, *code.files.values()]])
+            return replace(model, agent=code, digest=identity)
+        if not entry.model:
+            self.reading.refuse(
+                place, "this entry names no contestant.", "Give it `model`, `python` or `http`."
+            )
+        return model
+
+    def _service(self, name: str, entry: ModelSpec, http: HttpSpec, place: Place) -> PlannedModel:
+        service = service_of(self.reading, http, (*place, "http"), self.need_keys)
+        endpoint = Endpoint(name, http.url, timeout_s=entry.timeout_s, transport="direct", service=service)
+        tariff = self._stated_tariff(name, entry, place)
+        # We cannot limit a service's output. The default only sizes its reservations.
+        limit = DEFAULT_OUTPUT_LIMIT if self._needs_bound(name, entry, tariff, place) else None
+        identity = digest([http.model_dump(exclude={"url", "headers"}, exclude_defaults=True), entry.system])
+        spec = entry.model_copy(update={"base_url": http.url, "params": {}})
+        return PlannedModel(name, spec, endpoint, None, tariff, limit, identity)
+
+    def _needs_bound(self, name: str, entry: ModelSpec, tariff: PriceList | None, place: Place) -> bool:
+        """Whether a cap needs to know what one request can cost."""
+        if self.spec.budget_usd is None and entry.budget_usd is None:
+            return False
+        if tariff is None and entry.tariff is None:
+            fix = "Give it a `tariff`, such as {input: 0.12, output: 0.50}, or `tariff: free`."
+            self.reading.refuse(place, f"a cap needs a price, and that of '{name}' is unknown.", fix)
+        return tariff is not None and not tariff.free
 
     def _baseline(self, name: str, entry: ModelSpec, place: Place) -> PlannedModel:
         script = entry.model.removeprefix(PREFIX)
@@ -91,15 +129,9 @@ class ModelResolver:
             self.reading.refuse((*place, "params"), message, "Use api_key_env.")
         tariff = self._stated_tariff(name, entry, place)
         tariff = tariff or look_up(entry.model, entry.base_url, entry.params.get("service_tier"))
-        capped = self.spec.budget_usd is not None or entry.budget_usd is not None
-        if capped and tariff is None and entry.tariff is None:
-            fix = "Give it a `tariff`, such as {input: 0.12, output: 0.50}, or `tariff: free`."
-            self.reading.refuse(place, f"a cap needs a price, and that of '{name}' is unknown.", fix)
-
+        needs_limit = self._needs_bound(name, entry, tariff, place) or checks.needs_output_limit(entry.model)
         params, limit = entry.params, checks.output_limit(entry.params)
-        if limit is None and (
-            checks.needs_output_limit(entry.model) or (capped and tariff and not tariff.free)
-        ):
+        if limit is None and needs_limit:
             limit = DEFAULT_OUTPUT_LIMIT
             params = params | {"max_tokens": limit}
             self.reading.notes.append(
@@ -139,14 +171,7 @@ class ModelResolver:
         variable = entry.api_key_env or checks.default_key_variable(entry.model, entry.base_url)
         if variable is None or not self.need_keys:
             return None
-        key = self.reading.variable(variable)
-        where = self._where_set((*place, "api_key_env"), ["api_key_env"])
-        if key is None:
-            fix = f"Export it, or put {variable}=… in a .env file beside the spec."
-            self.reading.refuse(where, f"the key variable {variable} is not set.", fix)
-        elif not (key.isascii() and key.isprintable()):
-            self.reading.refuse(where, f"{variable} holds a character that no key has.", "Paste it again.")
-        return key
+        return self.reading.key(variable, self._where_set((*place, "api_key_env"), ["api_key_env"]))
 
     def _pass_on_variables(self, provider: str) -> None:
         prefixes = _VARIABLE_PREFIXES.get(provider, (provider.partition("_")[0].upper() + "_",))
@@ -162,11 +187,11 @@ def _swept(entry: ModelSpec) -> Iterator[ModelSpec]:
     for values in itertools.islice(itertools.product(*entry.sweep.values()), 1000):
         point = dict(zip(entry.sweep, values, strict=True))
         label = ", ".join(f"{key}={value}" for key, value in point.items())
-        name = f"{entry.name or entry.model} ({label})"
+        name = f"{entry.label} ({label})"
         yield entry.model_copy(update={"name": name, "params": entry.params | point, "sweep": {}})
 
 
 def _secret_in(params: Mapping[str, Any]) -> str | None:
     headers = params.get("extra_headers")
     names = [*params, *(headers if isinstance(headers, dict) else ())]
-    return next((str(name) for name in names if _SECRET_NAME.search(str(name))), None)
+    return next((str(name) for name in names if SECRET_NAME.search(str(name))), None)

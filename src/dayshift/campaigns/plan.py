@@ -32,12 +32,19 @@ class PlannedModel:
     spec: ModelSpec
     """With the spec's defaults and one point of its sweep applied."""
     endpoint: Endpoint | None
-    """None for a baseline."""
+    """None for a baseline, and for an agent without a model."""
     baseline: str | None
     """The script's name, such as `reference`."""
     tariff: PriceList | None
     output_limit: int | None
     digest: str
+    agent: SuiteCode | None = None
+    """A user's function that plays, and calls `endpoint` through its client."""
+
+    @property
+    def keeps_state(self) -> bool:
+        """Whether it remembers an attempt's turns itself, so that the attempt cannot be replayed into it."""
+        return bool(self.endpoint and self.endpoint.service and self.endpoint.service.keeps_state)
 
     @property
     def concurrency(self) -> int:
@@ -50,6 +57,7 @@ class PlannedModel:
             base_url=self.spec.base_url,
             params=self.spec.params,
             system=self.spec.system,
+            agent=self.spec.python or (self.spec.http and "an HTTP service") or None,
             output_limit=self.output_limit,
             baseline=self.baseline is not None,
             digest=self.digest,

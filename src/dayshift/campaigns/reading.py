@@ -41,6 +41,14 @@ class Reading:
     def variable(self, name: str) -> str | None:
         return (os.environ.get(name) or self.dotenv.get(name) or "").strip() or None
 
+    def key(self, variable: str, place: Place) -> str | None:
+        if (key := self.variable(variable)) is None:
+            fix = f"Export it, or put {variable}=… in a .env file beside the spec."
+            self.refuse(place, f"the key variable {variable} is not set.", fix)
+        elif not (key.isascii() and key.isprintable()):
+            self.refuse(place, f"{variable} holds a character that no key has.", "Paste it again.")
+        return key
+
 
 def salvage(model: type[M], data: Any) -> M | None:
     """`data` without the keys that are wrong, so that the rest can still be checked in the same pass."""

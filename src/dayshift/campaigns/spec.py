@@ -44,6 +44,15 @@ def _variable_name(name: str | None) -> str | None:
     return name
 
 
+def _plain_address(url: str) -> str:
+    parts = urlsplit(url := url.strip())
+    if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0:
+        raise ValueError("not an address. Write it like http://127.0.0.1:8080/v1.")
+    if parts.username or parts.password or parts.query:
+        raise ValueError("an address is kept on disk, so it takes no password or query. Use a key variable.")
+    return url
+
+
 class Retry(Section):
     attempts: Annotated[Count, Field(le=100)] = 5
     """Requests per call, the first included."""
@@ -86,24 +95,40 @@ class ModelSettings(Limits):
 
     _key_variable = field_validator("api_key_env")(_variable_name)
 
-    @field_validator("base_url")
+    _base_url = field_validator("base_url")(lambda url: url and _plain_address(url).rstrip("/"))
+
+
+class HttpSpec(Section):
+    url: str
+    """Where each turn is posted, as JSON."""
+    headers: dict[str, str] = Field(default_factory=dict)
+    """`${NAME}` stands for an environment variable."""
+    body: Any = {"messages": "{{messages}}", "tools": "{{tools}}"}
+    """JSON with placeholders in double braces: messages, tools, prompt, system and session."""
+    reply: str | None = None
+    """The path to the text or the message, such as choices.0.message. By default the whole response."""
+    tool_calls: str | None = None
+    """The path to a list of tool calls, if they stand apart from the reply."""
+    usage: str | None = None
+    """The path to a usage object in any provider's format."""
+
+    _url = field_validator("url")(_plain_address)
+
+    @model_validator(mode="before")
     @classmethod
-    def _plain_address(cls, url: str | None) -> str | None:
-        if url is None:
-            return None
-        parts = urlsplit(url := url.strip())
-        if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0:
-            raise ValueError("not an address. Write it like http://127.0.0.1:8080/v1.")
-        if parts.username or parts.password or parts.query:
-            raise ValueError("an address is kept on disk, so it takes no password or query. Use api_key_env.")
-        return url.rstrip("/")
+    def _from_url(cls, data: Any) -> Any:
+        return {"url": data} if isinstance(data, str) else data
 
 
 class ModelSpec(ModelSettings):
-    model: Name
+    model: Annotated[str, Field(max_length=200)] = ""
     """Any litellm model name, such as anthropic/claude-opus-5-5, or a script such as baseline/reference."""
     name: Name | None = None
-    """The label in results. By default the same as `model`."""
+    """The label in results. By default the same as `model`, `python` or the URL of `http`."""
+    python: str | None = None
+    """Your own agent, such as ./agent.py:reply. `model` is then the one that its client calls."""
+    http: HttpSpec | None = None
+    """Your own deployed service."""
     sweep: dict[str, Annotated[list[Any], Field(min_length=1, max_length=100)]] = Field(
         default_factory=dict, max_length=3
     )
@@ -113,6 +138,10 @@ class ModelSpec(ModelSettings):
     @classmethod
     def _from_name(cls, data: Any) -> Any:
         return {"model": data} if isinstance(data, str) else data
+
+    @property
+    def label(self) -> str:
+        return self.name or self.python or (self.http.url if self.http else self.model)
 
 
 class SuiteSpec(Section):

@@ -10,7 +10,7 @@ from dayshift.campaigns.spec import Spec
 def spec_schema() -> dict[str, Any]:
     """The spec's JSON Schema, with the short forms that pydantic does not see: a bare name for an entry."""
     schema = Spec.model_json_schema()
-    for name in ("ModelSpec", "SuiteSpec"):
+    for name in ("ModelSpec", "SuiteSpec", "HttpSpec"):
         schema["$defs"][name] = {"anyOf": [{"type": "string"}, schema["$defs"][name]]}
     schema["properties"]["$schema"] = {"type": "string"}
     return schema

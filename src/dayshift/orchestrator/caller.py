@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 import time
+import uuid
 from collections.abc import Callable, Mapping
 from dataclasses import asdict
 from typing import get_args
@@ -10,11 +11,13 @@ from typing import get_args
 import tenacity
 
 from dayshift.orchestrator.protocol import Ask, Commit, Setup, ToLedger
-from dayshift.orchestrator.replay import Answer, Request
+from dayshift.orchestrator.replay import AgentAnswer, Answer, Effect, Request
 from dayshift.providers.base import Completion, Fault, Message, Provider, TransientFault
+from dayshift.providers.messages import with_instructions
+from dayshift.providers.service import ServiceProvider
 from dayshift.sandboxes import process
 from dayshift.store.journal import Record
-from dayshift.tasks.effects import CONTESTANT, Command, Unscored
+from dayshift.tasks.effects import CONTESTANT, Call, Command, Unscored
 
 TRANSIENT = frozenset(get_args(TransientFault))
 MAX_BACKOFF_S = 60
@@ -32,6 +35,7 @@ class Caller:
         self._lease, self._setup, self._providers, self._send = lease, setup, providers, send
         self._waiting: asyncio.Future[None] | None = None
         self._revoked = False
+        self._session = uuid.uuid4()
         self.performing = False
         self.idle_s = 0.0
         """How long the episode has run without an effect, as counted by the worker's watchdog."""
@@ -44,9 +48,11 @@ class Caller:
         self._revoked = True
         self.go()
 
-    async def perform(self, effect: Request | Command) -> Answer:
+    async def perform(self, effect: Effect) -> Answer:
         self.performing = True
         try:
+            if isinstance(effect, AgentAnswer):
+                return await self._record_answer(*effect)
             return await (self._execute(effect) if isinstance(effect, Command) else self._call(effect))
         except Unscored as unscored:
             return unscored
@@ -62,13 +68,32 @@ class Caller:
         await self._tell(Commit(self._lease, record | {"command": command.arguments, "result": result}))
         return result
 
+    async def _record_answer(self, call: Call, completion: Completion) -> Completion:
+        record = {
+            "type": "answer",
+            "step": call.step,
+            "role": call.role,
+            "digest": call.digest,
+            "news": call.news,
+        }
+        record |= {"message": completion.message, "stop": completion.stop}
+        await self._tell(Commit(self._lease, record, call.tool_runs))
+        return completion
+
     async def _call(self, request: Request) -> Completion:
         answer = await self._request(request, first=True)
-        if _is_transient(answer):
+        if self._may_retry(request, answer):
             answer = await self._retry(request, answer)
         if isinstance(answer, Fault):
             raise Unscored("excluded", answer.kind, answer.detail)
         return answer
+
+    def _may_retry(self, request: Request, answer: Completion | Fault) -> bool:
+        if not (isinstance(answer, Fault) and answer.kind in TRANSIENT):
+            return False
+        # A service that keeps state may have acted on the turn, and would then see it twice.
+        endpoint = self._setup.players[request.callee].endpoint
+        return not (answer.billable and endpoint and endpoint.service and endpoint.service.keeps_state)
 
     async def _retry(self, request: Request, first_answer: Completion | Fault) -> Completion | Fault:
         """Apart from the first request, because setting tenacity up costs a tenth of a call's CPU."""
@@ -86,7 +111,7 @@ class Caller:
 
         answer: Completion | Fault = await tenacity.AsyncRetrying(
             stop=tenacity.stop_after_attempt(self._setup.retry.attempts),
-            retry=tenacity.retry_if_result(_is_transient),
+            retry=tenacity.retry_if_result(lambda answer: self._may_retry(request, answer)),
             wait=wait,
             sleep=self._sleep,
             retry_error_callback=_last_answer,
@@ -95,7 +120,7 @@ class Caller:
 
     async def _request(self, request: Request, first: bool) -> Completion | Fault:
         call, player = request.call, self._setup.players[request.callee]
-        system = player.system if call.role == CONTESTANT else None
+        system = player.system if call.role == CONTESTANT and not request.inner else None
         record: Record = {
             "type": "request",
             "step": call.step,
@@ -106,7 +131,7 @@ class Caller:
             "max_output_tokens": player.output_limit,
         }
         if first:
-            record["news"] = call.news
+            record |= {"inner": True} if request.inner else {"news": call.news}
         if call.tools and player.endpoint and player.endpoint.transport == "litellm":
             record["max_input_tokens"] += TOOL_PREAMBLE_TOKENS
         if request.scripted and request.scripted.usage:
@@ -114,14 +139,21 @@ class Caller:
         await self._tell(Ask(self._lease, record))
 
         started = time.perf_counter()
-        messages = with_instructions(call.messages, system) if system else call.messages
-        answer = request.scripted or await self._providers[request.callee].complete(messages, call.tools)
+        messages = with_instructions(call.messages, system)
+        answer = request.scripted or await self._complete(request, messages)
         committed = _record_of(answer, time.perf_counter() - started)
         if isinstance(answer, Completion) and looks_truncated(messages, answer):
             committed["truncated"] = True
         # Suite code sees a reply only once it is on disk, so code that crashes on it cannot lose it.
         await self._tell(Commit(self._lease, committed, call.tool_runs if first else ()))
         return answer
+
+    async def _complete(self, request: Request, messages: list[Message]) -> Completion | Fault:
+        provider, call = self._providers[request.callee], request.call
+        if isinstance(provider, ServiceProvider):
+            session = str(uuid.uuid5(self._session, str(call.news.get("chat", call.digest))))
+            return await provider.complete(messages, call.tools, session)
+        return await provider.complete(messages, call.tools)
 
     async def _tell(self, message: ToLedger) -> None:
         """Send a message, and wait for the ledger's answer."""
@@ -136,10 +168,6 @@ class Caller:
         self._waiting = asyncio.get_running_loop().create_future()
         with contextlib.suppress(TimeoutError):
             await asyncio.wait_for(self._waiting, 0 if self._revoked else seconds)
-
-
-def _is_transient(answer: Completion | Fault) -> bool:
-    return isinstance(answer, Fault) and answer.kind in TRANSIENT
 
 
 def _last_answer(state: tenacity.RetryCallState) -> Fault:
@@ -159,12 +187,6 @@ def _record_of(answer: Completion | Fault, latency_s: float) -> Record:
             record["first_token_s"] = round(answer.first_token_s, 6)
     record.update(usage=answer.usage, billable=answer.billable, latency_s=round(latency_s, 6))
     return record
-
-
-def with_instructions(messages: list[Message], instructions: str) -> list[Message]:
-    if messages[0]["role"] == "system":
-        return [{"role": "system", "content": f"{instructions}\n\n{messages[0]['content']}"}, *messages[1:]]
-    return [{"role": "system", "content": instructions}, *messages]
 
 
 def looks_truncated(messages: list[Message], completion: Completion) -> bool:

@@ -70,7 +70,7 @@ def _model_change(old: FrozenModel, new: FrozenModel) -> str:
     ]
     if old.system != new.system:
         changes.append("its system prompt")
-    return ", ".join(changes) or "with the campaign's seed"
+    return ", ".join(changes) or ("with the campaign's seed" if new.baseline else "its agent")
 
 
 def _suite_change(plan: Plan, before: FrozenPlan, name: str) -> str:

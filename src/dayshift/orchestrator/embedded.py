@@ -25,6 +25,7 @@ _SETTINGS = {
     "RAY_ENABLE_UV_RUN_RUNTIME_ENV": "0",  # under `uv run`, Ray would upload this folder and its .env
     "RAY_enable_worker_prestart": "0",
     "RAY_prestart_worker_first_driver": "0",
+    "RAY_worker_niceness": "0",  # at Ray's 15, a busy machine would add to every measured latency
     "RAY_DISABLE_IMPORT_WARNING": "1",
 }
 _PREFIX = "dayshift-ray-"

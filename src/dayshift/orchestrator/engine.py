@@ -11,7 +11,7 @@ from dayshift.orchestrator.backlog import Work
 from dayshift.orchestrator.cluster import Cluster
 from dayshift.orchestrator.ledger import Ledger
 from dayshift.orchestrator.pool import Pool, PoolSize
-from dayshift.orchestrator.protocol import Broke, Cast, Player, Setup, Stuck, SuiteSetup, ToLedger
+from dayshift.orchestrator.protocol import Agent, Broke, Cast, Player, Setup, Stuck, SuiteSetup, ToLedger
 from dayshift.orchestrator.scheduler import Scheduler, job_for
 from dayshift.orchestrator.screening import screen
 from dayshift.store.writer import RunWriter
@@ -28,11 +28,19 @@ def setup_of(plan: Plan, time_tools: bool = False) -> Setup:
     cast = Cast(
         suites={name: SuiteSetup(suite.code, suite.options) for name, suite in plan.suites.items()},
         baselines={name: (model.baseline, model.spec.params) for name, model in models if model.baseline},
+        agents={
+            name: Agent(model.agent, model.spec.system, model.endpoint is not None)
+            for name, model in models
+            if model.agent
+        },
         roles=plan.roles,
         seed=plan.spec.seed,
         time_tools=time_tools,
     )
-    players = {name: Player(model.endpoint, model.spec.system, model.output_limit) for name, model in models}
+    players = {
+        name: Player(model.endpoint, None if model.agent else model.spec.system, model.output_limit)
+        for name, model in models
+    }
     return Setup(cast, players, plan.environment, plan.spec.retry, plan.spec.hang_timeout_s)
 
 

@@ -10,8 +10,8 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from dayshift.orchestrator.protocol import Cast, Job
-from dayshift.orchestrator.replay import Answer, Live, Repertoire, Request, offline
-from dayshift.tasks.effects import Command, Unscored
+from dayshift.orchestrator.replay import Answer, Effect, Live, Repertoire, offline
+from dayshift.tasks.effects import Unscored
 from dayshift.tasks.playing import Ending
 
 MAX_PROCESSES = 16
@@ -73,7 +73,7 @@ class Isolator:
                     ending.cancel()
                     raise CellBroke(hung=True)
 
-    async def perform(self, lease: int, effect: Request | Command | None) -> Answer | None:
+    async def perform(self, lease: int, effect: Effect | None) -> Answer | None:
         if (process := self._processes.get(lease)) is None:
             return Unscored("aborted", "revoked")
         async with process.performing:
@@ -82,7 +82,7 @@ class Isolator:
 
 
 def _play_alone(worker: Any, cast: Cast, job: Job) -> Ending:
-    async def live(effect: Request | Command) -> Answer:
+    async def live(effect: Effect) -> Answer:
         answer: Answer = await worker.perform.remote(job.lease, effect)
         return answer
 

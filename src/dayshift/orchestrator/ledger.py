@@ -21,7 +21,7 @@ from dayshift.orchestrator.protocol import Ask, Commit, End, Go, Revoke, ToWorke
 from dayshift.pricing.display import dollars
 from dayshift.providers.base import FaultKind, ParkingFault
 from dayshift.store.journal import Record
-from dayshift.store.projection import lost_request
+from dayshift.store.projection import SUPERSEDED, lost_request
 from dayshift.store.writer import RunWriter, now_us
 from dayshift.tasks.effects import ToolRun
 from dayshift.tasks.playing import Ending
@@ -74,7 +74,8 @@ class Ledger:
         elif isinstance(message, End):
             self._tell_of_tools(lease, message.ending.tool_runs)
             self.end(lease, message.ending)
-        elif message.answer["type"] == "execution":
+        elif "step" in message.answer:
+            self._tell_of_tools(lease, message.tool_runs)
             self._log.append(lease.work, message.answer["step"], message.answer)
             self.outbox[lease.worker].append(Go(lease.number))
         elif lease.flight:
@@ -217,6 +218,13 @@ class Ledger:
             lane.streak.append(last)
             if len(lane.streak) >= STREAK:
                 self._park(lane, "outage", f"{STREAK} calls in a row failed. The last: {ending.detail}")
+
+    def restart(self, work: Work) -> None:
+        """Void an unfinished attempt that cannot be resumed, and make `work` the next one."""
+        self._log.end(
+            work, Ending("excluded", SUPERSEDED, "its service keeps state, so it cannot be resumed")
+        )
+        work.attempt, work.attempt_id, work.corrects = work.attempt + 1, None, None
 
     def abort(self, lease: Lease, reason: str, detail: str = "") -> None:
         lease.failing_on = None

@@ -15,7 +15,7 @@ from dayshift.orchestrator.cap import ZERO, Cap
 from dayshift.orchestrator.lanes import Lane
 from dayshift.pricing.accounting import costs
 from dayshift.store.journal import Record
-from dayshift.store.projection import ATTEMPT_KEY, OpenAttempt, Projection
+from dayshift.store.projection import ATTEMPT_KEY, SUPERSEDED, OpenAttempt, Projection
 
 LATENCY_BUCKETS_S = (0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60, 120, 300, 600)
 TOKEN_KINDS = (
@@ -150,12 +150,14 @@ class Progress:
                 row = self._projection.rows["calls"][-1]
                 self._count_call(row)
                 self.calls[row["callee"]].retries += self._last_step.get(record["of"]) == row["step"]
-                self._last_step[record["of"]] = row["step"]
+                self._last_step[record["of"]] = row["step"] if kind == "fault" else -1
                 if record.get("usage") and (tariff := self.plan.models[row["callee"]].tariff):
                     dated = datetime.fromtimestamp(row["started_at"] / 1e6, UTC)
                     self._open_usd[record["of"]] += tariff.cost(record["usage"], dated) or ZERO
 
     def _count_end(self, record: Record, model: str, counts: CellCounts) -> None:
+        if record["reason"] == SUPERSEDED:  # the cell starts anew
+            return
         counts.by_status[record["status"]] += 1
         counts.strict += bool(record["grade"] and record["grade"]["strict"])
         self.last_progress_at = time.time()

@@ -28,12 +28,19 @@ class SuiteSetup(NamedTuple):
     options: dict[str, Any]
 
 
+class Agent(NamedTuple):
+    code: SuiteCode
+    system: str | None
+    has_model: bool
+
+
 class Cast(NamedTuple):
     """What it takes to play any cell of the campaign. It holds no keys."""
 
     suites: dict[str, SuiteSetup]
     baselines: dict[str, tuple[str, dict[str, Any]]]
     """The script and the parameters of each baseline, by its label."""
+    agents: dict[str, Agent]
     roles: dict[str, str]
     seed: int
     time_tools: bool = False
@@ -65,6 +72,8 @@ class Job(NamedTuple):
     must_replay: int
     """So many of the recorded effects are part of this attempt. Any others are reused while they match."""
     isolated: bool
+    inner: list[Recorded]
+    """Replies to an agent's own calls, already paid for, toward a step that it had not finished."""
 
 
 class Go(NamedTuple):
@@ -85,7 +94,7 @@ class Ask(NamedTuple):
 class Commit(NamedTuple):
     lease: int
     answer: Record
-    """A reply, a fault or an execution."""
+    """A reply or a fault; or a step that needed no request: an execution, or an agent's answer."""
     tool_runs: Sequence[ToolRun] = ()
     """Those that led up to the request."""
 

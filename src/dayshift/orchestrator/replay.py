@@ -2,17 +2,20 @@
 
 import asyncio
 import traceback
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable
 from typing import Any, NamedTuple
 
-from dayshift.orchestrator.protocol import Cast, Job, Recorded
-from dayshift.providers.base import Completion
+from dayshift.encoding import canonical, digest
+from dayshift.orchestrator.agents import ask_agent
+from dayshift.orchestrator.protocol import Agent, Cast, Job
+from dayshift.providers.base import Completion, Message, ToolSchema
+from dayshift.providers.messages import with_instructions
 from dayshift.providers.scripted import ScriptedModel
 from dayshift.sandboxes.process import sandbox_problem
 from dayshift.tasks.baselines import SLOPPY_RATE, baselines_of
 from dayshift.tasks.effects import CONTESTANT, Call, Command, Unscored
 from dayshift.tasks.freezing import thaw_case
-from dayshift.tasks.loading import load_suite
+from dayshift.tasks.loading import load_module, load_suite
 from dayshift.tasks.playing import Ending, play_attempt
 from dayshift.tasks.suite import Suite
 
@@ -27,38 +30,71 @@ class Request(NamedTuple):
     callee: str
     scripted: Completion | None
     """A baseline's answer. Scripts are suite code, so they run beside the episode."""
+    inner: bool = False
+    """True for a call that an agent makes on its way to answering."""
 
 
+class AgentAnswer(NamedTuple):
+    call: Call
+    completion: Completion
+
+
+Effect = Request | Command | AgentAnswer
 Answer = Completion | dict[str, Any] | Unscored
-Live = Callable[[Request | Command], Awaitable[Answer]]
+Live = Callable[[Effect], Awaitable[Answer]]
 
 
-async def offline(effect: Request | Command) -> Answer:
+async def offline(effect: Effect) -> Answer:
+    return _caught_up()
+
+
+def _caught_up() -> Unscored:
     return Unscored("aborted", CAUGHT_UP, "the episode goes on past the end of its record")
 
 
 class Replay:
     def __init__(
-        self,
-        recorded: Sequence[Recorded],
-        must_replay: int,
-        live: Live,
-        callees: dict[str, str],
-        scripts: dict[str, ScriptedModel],
+        self, job: Job, repertoire: "Repertoire", live: Live, scripts: dict[str, ScriptedModel]
     ) -> None:
-        self._recorded, self._must_replay, self._live = recorded, must_replay, live
-        self._callees, self._scripts = callees, scripts
+        self._recorded, self._must_replay, self._inner = job.recorded, job.must_replay, list(job.inner)
+        self._live, self._scripts = live, scripts
+        self._repertoire, self._model = repertoire, job.model
+        self._callees, self._agent = callees_of(job, repertoire.cast), repertoire.cast.agents.get(job.model)
 
     async def call(self, call: Call) -> Completion:
-        if call.role not in self._callees:
-            fix = f"Add `roles: {{{call.role}: MODEL}}` to the spec."
-            raise Unscored("excluded", "no_role", f"the spec has no model for the role '{call.role}'. {fix}")
-        script = self._scripts.get(call.role)
+        callee, script = self._callee(call.role), self._scripts.get(call.role)
         scripted = script.answer(call.messages, call.tools, call.size_bytes) if script else None
         if (reply := await self._replayed(call)) is not None:
             return Completion(reply["message"], reply["stop"])
-        completion: Completion = await self._perform(Request(call, self._callees[call.role], scripted))
+        effect: Effect = Request(call, callee, scripted)
+        if self._agent and call.role == CONTESTANT:
+            effect = AgentAnswer(call, await self._ask_agent(self._agent, call))
+        completion: Completion = await self._perform(effect)
         return completion
+
+    def _callee(self, role: str) -> str:
+        if role not in self._callees:
+            fix = f"Add `roles: {{{role}: MODEL}}` to the spec."
+            raise Unscored("excluded", "no_role", f"the spec has no model for the role '{role}'. {fix}")
+        return self._callees[role]
+
+    async def _ask_agent(self, agent: Agent, call: Call) -> Completion:
+        async def inner(messages: list[Message], tools: list[ToolSchema], role: str | None) -> Completion:
+            if role in self._scripts or (role is None and not agent.has_model):
+                raise Unscored("excluded", "no_role", "the agent's client has no `model` to call.")
+            callee, asked = self._callee(role or CONTESTANT), canonical([messages, tools])
+            identity = digest([call.step, call.digest, role, asked.decode()])
+            if paid := next((each for each in self._inner if each.digest == identity), None):
+                self._inner.remove(paid)
+                return Completion(paid.answer["message"], paid.answer["stop"])
+            own_call = Call(call.step, identity, CONTESTANT, messages, tools, len(asked), {})
+            completion: Completion = await self._perform(Request(own_call, callee, None, inner=True))
+            return completion
+
+        if self._live is offline:  # the agent may spend by itself
+            raise _caught_up()
+        messages = with_instructions(call.messages, agent.system)
+        return await ask_agent(self._repertoire.agent(self._model), messages, call, inner)
 
     async def execute(self, command: Command) -> dict[str, Any]:
         execution = await self._replayed(command)
@@ -78,22 +114,39 @@ class Replay:
         self._recorded = self._recorded[: effect.step]
         return None
 
-    async def _perform(self, effect: Request | Command) -> Any:
+    async def _perform(self, effect: Effect) -> Any:
         if isinstance(answer := await self._live(effect), Unscored):
             raise answer
         return answer
 
 
+def callees_of(job: Job, cast: Cast) -> dict[str, str]:
+    return cast.roles | {CONTESTANT: job.model}
+
+
 class Repertoire:
-    """The campaign's suites, loaded in this process when first needed."""
+    """The campaign's suites and agents, loaded in this process when first needed."""
 
     def __init__(self, cast: Cast) -> None:
-        self._cast = cast
+        self.cast = cast
         self._suites: dict[str, Suite] = {}
+        self._agents: dict[str, Callable[..., Any]] = {}
+
+    def load_all(self) -> None:
+        for name in self.cast.suites:
+            self.suite(name)
+        for name in self.cast.agents:
+            self.agent(name)
+
+    def agent(self, name: str) -> Callable[..., Any]:
+        if name not in self._agents:
+            code = self.cast.agents[name].code
+            self._agents[name] = getattr(load_module(code), code.name)
+        return self._agents[name]
 
     def suite(self, name: str) -> Suite:
         if name not in self._suites:
-            code, options = self._cast.suites[name]
+            code, options = self.cast.suites[name]
             suite_type = load_suite(code)
             self._suites[name] = suite_type(suite_type.Options.model_validate(options))
         return self._suites[name]
@@ -102,21 +155,20 @@ class Repertoire:
         # Checked first, so that no reply is bought that could not be graded.
         if job.needs_sandbox and live is not offline and (problem := sandbox_problem()):
             return Ending("excluded", "no_sandbox", problem)
-        callees = self._cast.roles | {CONTESTANT: job.model}
         try:
             suite = self.suite(job.suite)
             case = thaw_case(suite, job.case)
             scripts = {}
-            for role, callee in callees.items():
-                if baseline := self._cast.baselines.get(callee):
+            for role, callee in callees_of(job, self.cast).items():
+                if baseline := self.cast.baselines.get(callee):
                     name, params = baseline
                     if script := baselines_of(suite, params.get("rate", SLOPPY_RATE)).get(name):
-                        seed = (self._cast.seed, job.model, job.suite, case.id, job.observation)
+                        seed = (self.cast.seed, job.model, job.suite, case.id, job.observation)
                         scripts[role] = ScriptedModel(script, case.model_copy(deep=True), seed)
         except Exception:
             return Ending("excluded", "suite_error", traceback.format_exc())
-        effects = Replay(job.recorded, job.must_replay, live, callees, scripts)
-        ending = await play_attempt(suite, case, effects, self._cast.time_tools)
+        effects = Replay(job, self, live, scripts)
+        ending = await play_attempt(suite, case, effects, self.cast.time_tools)
         if ending.status == "scored" and ending.steps < job.must_replay:
             detail = f"it now ends after {ending.steps} steps; on record are {job.must_replay}"
             return Ending("aborted", DIVERGED, detail, ending.steps)

@@ -117,6 +117,8 @@ class Scheduler:
             queue.started += 1
         else:
             return False
+        if work.attempt_id is not None and _keeps_state(work, self._plan):
+            self._ledger.restart(work)
         worker = min(self.load, key=self.load.__getitem__)
         lease = self._ledger.lend(work, worker)
         self._promises[lease.number] = promise = self._prices.expected(work)
@@ -196,14 +198,19 @@ def is_isolated(work: Work, plan: Plan) -> bool:
     return work.isolated or plan.spec.isolation == "process"
 
 
+def _keeps_state(work: Work, plan: Plan) -> bool:
+    return any(plan.models[name].keeps_state for name in (work.cell.model, *plan.roles.values()))
+
+
 def job_for(work: Work, lease: int, plan: Plan, writer: RunWriter) -> Job:
     steps: list[Step] = []
-    if work.attempt_id is not None:
-        steps = writer.attempt(writer.projection.open[work.attempt_id].last).steps
-    elif work.corrects is not None:
-        excluded = writer.attempt(work.corrects)
-        steps = excluded.steps
-        if excluded.end and excluded.end["reason"] == BAD_ROLE_REPLY:
+    inner: list[Step] = []
+    last = work.corrects if work.attempt_id is None else writer.projection.open[work.attempt_id].last
+    if last is not None and not _keeps_state(work, plan):
+        attempt = writer.attempt(last)
+        steps = attempt.steps
+        inner = [step for step in attempt.inner_steps if step.asked["step"] >= len(steps)]
+        if attempt.end and attempt.end["reason"] == BAD_ROLE_REPLY:
             steps = steps[:-1]
     return Job(
         lease=lease,
@@ -215,4 +222,5 @@ def job_for(work: Work, lease: int, plan: Plan, writer: RunWriter) -> Job:
         recorded=[Recorded(step.asked["digest"], step.answer) for step in steps],
         must_replay=len(steps) if work.attempt_id is not None else 0,
         isolated=is_isolated(work, plan),
+        inner=[Recorded(step.asked["digest"], step.answer) for step in inner],
     )

@@ -75,4 +75,11 @@ class Stage:
         return answered
 
     def close(self) -> None:
-        self._stage.post(self._stage.loop.stop)
+        async def wind_down() -> None:
+            others = asyncio.all_tasks() - {asyncio.current_task()}
+            for task in others:
+                task.cancel()
+            await asyncio.gather(*others, return_exceptions=True)
+            self._stage.loop.stop()
+
+        self._stage.post(lambda: self._tasks.add(self._stage.loop.create_task(wind_down())))

@@ -10,11 +10,10 @@ from typing import Any
 from dayshift.orchestrator.caller import Caller
 from dayshift.orchestrator.isolation import CellBroke, Isolator
 from dayshift.orchestrator.protocol import Broke, End, Go, Job, Setup, Stuck, ToLedger, ToWorker
-from dayshift.orchestrator.replay import Answer, Live, Repertoire, Request, offline
+from dayshift.orchestrator.replay import Answer, Effect, Live, Repertoire, offline
 from dayshift.orchestrator.stage import Stage
 from dayshift.providers.base import Provider
 from dayshift.providers.connect import connect
-from dayshift.tasks.effects import Command
 from dayshift.tasks.playing import Ending
 
 HEARTBEAT_S = 1.0
@@ -48,8 +47,8 @@ class Worker:
         for name, player in self._setup.players.items():
             if player.endpoint:
                 self._providers[name] = connect(player.endpoint)
-        for name in self._setup.cast.suites if load_suites else ():
-            self._repertoire.suite(name)
+        if load_suites:
+            self._repertoire.load_all()
 
     async def poll(self, batch: bytes) -> bytes:
         """Take the ledger's messages, and return ours as soon as there are any. One poll is always open."""
@@ -80,7 +79,7 @@ class Worker:
         except CellBroke:
             return None
 
-    async def perform(self, lease: int, effect: Request | Command | None) -> Answer | None:
+    async def perform(self, lease: int, effect: Effect | None) -> Answer | None:
         """For a cell in a process of its own."""
         return await self._isolator.perform(lease, effect)
 
@@ -116,7 +115,7 @@ class Worker:
             del self._callers[job.lease]
 
     async def _play_shared(self, job: Job, caller: Caller) -> Ending:
-        def perform(effect: Request | Command) -> Coroutine[Any, Any, Answer]:
+        def perform(effect: Effect) -> Coroutine[Any, Any, Answer]:
             self._stalled_s = 0.0
             return caller.perform(effect)
 

@@ -58,6 +58,19 @@ class Fault:
 
 
 @dataclass(frozen=True, slots=True)
+class Service:
+    """How to talk to a user's own HTTP service. The spec's `http` section describes the fields."""
+
+    body: Any
+    reply: str | None
+    tool_calls: str | None
+    usage: str | None
+    keeps_state: bool
+    headers: dict[str, str] = field(repr=False)
+    secrets: tuple[str, ...] = field(repr=False)
+
+
+@dataclass(frozen=True, slots=True)
 class Endpoint:
     """Where and how to call one model."""
 
@@ -70,6 +83,8 @@ class Endpoint:
     stream: bool = False
     prompt_cache: bool = True
     """Whether to ask for prompt caching from a provider that must be asked."""
+    service: Service | None = None
+    """Set if `base_url` is not a model's API, but a user's own service."""
 
 
 class Provider(Protocol):

@@ -31,6 +31,30 @@ def tidy(sent: dict[str, Any], position: int) -> Message:
     return message
 
 
+def as_message(reply: Any, position: int) -> Message | None:
+    """What an agent or a service answered: text, a message, a tool call or a list of them. Otherwise None."""
+    if isinstance(reply, dict) and not reply.keys() & {"content", "tool_calls"}:
+        reply = [reply]
+    if isinstance(reply, list):
+        reply = {"tool_calls": reply}
+    elif reply is None or isinstance(reply, str | int | float):
+        reply = {"content": reply}
+    if not isinstance(reply, dict) or not isinstance(calls := reply.get("tool_calls") or [], list):
+        return None
+    if not all(isinstance(call, dict) and call.keys() & {"function", "name"} for call in calls):
+        return None
+    calls = [call if "function" in call else {"id": call.get("id"), "function": call} for call in calls]
+    return tidy(reply | {"tool_calls": calls}, position)
+
+
+def with_instructions(messages: list[Message], instructions: str | None) -> list[Message]:
+    if not instructions:
+        return messages
+    if messages[0]["role"] == "system":
+        return [{"role": "system", "content": f"{instructions}\n\n{messages[0]['content']}"}, *messages[1:]]
+    return [{"role": "system", "content": instructions}, *messages]
+
+
 def sendable(messages: list[Message]) -> list[Message]:
     """The chat as a provider will take it.
 

@@ -117,6 +117,8 @@ class _Teller:
         for event in events:
             self._events[event["step"]].append(event)
         self._told_step = -1
+        self._inner: list[Entry] | None = None
+        """An agent's own calls. They are journaled before the messages that it was answering."""
         self._request: Record = {}
         self._place: dict[str, Any] = {}
         self._roles: dict[int, str] = {}
@@ -125,18 +127,32 @@ class _Teller:
     def add(self, record: Record, reused: bool = False) -> None:
         if record["type"] == "request":
             self._request = record
-            # After a resume, a call that was lost in flight is asked for anew.
-            if "news" in record and record["step"] > self._told_step:
-                self._begin(record["step"])
-                self._roles[record["news"]["chat"]] = record["role"]
-                self._tell(record["news"])
+            if "inner" in record:
+                self._inner = self._inner or []
+            self._ask(record)
+        elif record["type"] == "answer":
+            self._ask(record)
+            self._release_inner()
+            self._answer(record, reused)
         elif record["type"] == "execution":
             self._begin(record["step"])
             self.entries.append(Entry("execution", data={key: record[key] for key in ("command", "result")}))
         elif record["type"] in ("reply", "fault"):
             self._answer(record, reused)
 
+    def _ask(self, record: Record) -> None:
+        # After a resume, a call that was lost in flight is asked for anew.
+        if "news" in record and record["step"] > self._told_step:
+            self._begin(record["step"])
+            self._roles[record["news"]["chat"]] = record["role"]
+            self._tell(record["news"])
+
+    def _release_inner(self) -> None:
+        self.entries += self._inner or []
+        self._inner = None
+
     def finish(self, unsent: Iterable[dict[str, Any]]) -> None:
+        self._release_inner()
         for step in sorted(self._events):
             self._begin(step)
         for news in unsent:
@@ -178,7 +194,7 @@ class _Teller:
         )
 
     def _answer(self, record: Record, reused: bool) -> None:
-        if record["type"] == "reply":
+        if record["type"] != "fault":
             entry = self._message(record["message"])
         else:
             entry = Entry("fault", record["detail"], name=record["kind"], **self._place)
@@ -187,7 +203,11 @@ class _Teller:
         if record.get("usage") and (tariff := self._tariffs.get(self._request["callee"])):
             at = datetime.fromtimestamp(self._request["at"] / 1e6, UTC)
             entry.cost_usd = exact(tariff.cost(record["usage"], at))
-        self.entries.append(entry)
+        if self._inner is None:
+            self.entries.append(entry)
+        else:
+            entry.name = entry.name or f"(inner call to {self._request['callee']})"
+            self._inner.append(entry)
 
 
 def _reasoning(message: Message) -> str:

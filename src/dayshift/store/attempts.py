@@ -1,5 +1,6 @@
 """Reads one attempt back. Each of its records points at the one before, so nothing is searched."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
@@ -12,7 +13,7 @@ class Step(NamedTuple):
     """One effect that came to an answer."""
 
     asked: Record
-    """The first request for it, which holds the new messages; or the execution."""
+    """The first request for it, which holds the new messages; or the step's only record."""
     answer: Record
 
 
@@ -21,20 +22,32 @@ class RecordedAttempt:
     header: Record
     records: list[Record]
     """Its own, in order, after the header."""
-    reused: list[Step]
-    """What a correction took over from the attempt before it."""
+    corrected: "RecordedAttempt | None"
+
+    @property
+    def reused(self) -> list[Step]:
+        """What a correction took over from the attempt before it."""
+        return self.corrected.steps[: self.header["reused_steps"]] if self.corrected else []
 
     @property
     def steps(self) -> list[Step]:
-        steps, asked = list(self.reused), None
+        return self.reused + [step for step in self._answered() if "inner" not in step.asked]
+
+    @property
+    def inner_steps(self) -> list[Step]:
+        """An agent's own model calls, those of the attempts that this one corrects included."""
+        earlier = self.corrected.inner_steps if self.corrected else []
+        return earlier + [step for step in self._answered() if "inner" in step.asked]
+
+    def _answered(self) -> Iterator[Step]:
+        asked = None
         for record in self.records:
-            if record["type"] == "request" and "news" in record:
+            if record["type"] == "request" and ("news" in record or "inner" in record):  # not a retry
                 asked = record
             elif record["type"] == "reply" and asked:
-                steps.append(Step(asked, record))
-            elif record["type"] == "execution":
-                steps.append(Step(record, record))
-        return steps
+                yield Step(asked, record)
+            elif record["type"] in ("execution", "answer"):
+                yield Step(record, record)
 
     @property
     def end(self) -> Record | None:
@@ -47,11 +60,9 @@ def read_attempt(journal: BinaryIO, last: int) -> RecordedAttempt:
     while (record := record_at(journal, last))["type"] != "attempt":
         records.append(record)
         last = _earlier(journal, record.get("previous"), last)
-    reused = []
-    if record.get("reused_steps"):
-        corrected = read_attempt(journal, _earlier(journal, record["corrects"], last))
-        reused = corrected.steps[: record["reused_steps"]]
-    return RecordedAttempt(record, records[::-1], reused)
+    corrects = record.get("corrects")
+    corrected = None if corrects is None else read_attempt(journal, _earlier(journal, corrects, last))
+    return RecordedAttempt(record, records[::-1], corrected)
 
 
 def _earlier(journal: BinaryIO, link: object, offset: int) -> int:

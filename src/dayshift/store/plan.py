@@ -41,6 +41,8 @@ class FrozenModel(BaseModel):
     base_url: str | None = None
     params: dict[str, Any] = Field(default_factory=dict)
     system: str | None = None
+    agent: str | None = None
+    """What plays, if it is not the bare model."""
     output_limit: int | None = None
     baseline: bool = False
     digest: str

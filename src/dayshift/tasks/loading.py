@@ -7,7 +7,7 @@ import pkgutil
 import sys
 import tempfile
 import traceback
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache
 from importlib.metadata import entry_points
 from pathlib import Path
@@ -28,7 +28,7 @@ class SuiteCode:
     """Enough to load a suite on a machine that shares no disk with this one."""
 
     name: str
-    """A built-in or installed suite's name; for a file, the name of the class."""
+    """A built-in or installed suite's name; for a file, the name of the class, or an agent's function."""
     path: str | None = None
     """Where the user's file was."""
     files: dict[str, str] = field(default_factory=dict)
@@ -61,30 +61,41 @@ def load_suite(code: SuiteCode) -> type[Suite]:
             return _only_suite(importlib.import_module(f"dayshift.tasks.{code.name}.suite"), "", code.name)
         installed: type[Suite] = entry_points(group=ENTRY_POINTS)[code.name].load()
         return installed
-    path = Path(code.path)
+    return _only_suite(load_module(code), code.name, code.path)
+
+
+def load_module(code: SuiteCode) -> ModuleType:
+    """A user's file, from its own place if it is still there unchanged. This runs the code."""
+    path = Path(code.path or "")
     if not all(_text(path.parent / name) == text for name, text in code.files.items()):
         path = _unpacked(tuple(code.files.items())) / path.name
-    return _only_suite(_import(path, code.files[path.name])[0], code.name, code.path)
+    return _import(path, code.files[path.name])[0]
 
 
-def _from_file(path: Path, class_name: str) -> tuple[type[Suite], SuiteCode]:
+def read_module(path: Path, name: str, what: str) -> tuple[ModuleType, SuiteCode]:
+    """Run a user's file, and note what it takes to run it elsewhere."""
     try:
         source = importlib.util.decode_source(read_bytes(path, MAX_SOURCE_BYTES))
         module, neighbours = _import(path.resolve(), source)
     except InputError:
         raise
     except (Exception, SystemExit) as error:
-        raise InputError(suite_problem(error, "cannot be loaded", str(path))) from None
+        raise InputError(suite_problem(error, "cannot be loaded", str(path), what)) from None
+    return module, SuiteCode(name, str(path.resolve()), {path.resolve().name: source, **neighbours})
+
+
+def _from_file(path: Path, class_name: str) -> tuple[type[Suite], SuiteCode]:
+    module, code = read_module(path, class_name, "the suite")
     suite = _only_suite(module, class_name, str(path))
-    return suite, SuiteCode(suite.__name__, str(path.resolve()), {path.resolve().name: source, **neighbours})
+    return suite, replace(code, name=suite.__name__)
 
 
-def suite_problem(error: BaseException, what: str, file: str) -> Problem:
+def suite_problem(error: BaseException, what: str, file: str, who: str = "the suite") -> Problem:
     """An exception in a user's suite, placed at the deepest line of theirs that it passed through."""
     frames = traceback.extract_tb(error.__traceback__)
     lines = [frame.lineno for frame in frames if Path(frame.filename).name == Path(file).name]
     line = error.lineno if isinstance(error, SyntaxError) else lines[-1] if lines else None
-    return Problem(f"the suite {what}: {type(error).__name__}: {error}", "", file, line)
+    return Problem(f"{who} {what}: {type(error).__name__}: {error}", "", file, line)
 
 
 _imported: dict[str, tuple[ModuleType, dict[str, str]]] = {}

@@ -19,7 +19,11 @@ function passage(text, kind = "div.said") {
     target.parentElement.replaceWith(whole);
     whole.focus({ preventScroll: true });
   };
-  const button = element("button.button", { type: "button", onclick: unfold }, `Show all ${counted(text.length, "character")}`);
+  const button = element(
+    "button.button",
+    { type: "button", onclick: unfold },
+    `Show all ${counted(text.length, "character")}`,
+  );
   return element("div", {}, start, button);
 }
 
@@ -104,21 +108,34 @@ function failedCheckItem(check, events) {
     event.scrollIntoView({ block: "center" });
     event.focus({ preventScroll: true });
   };
-  const button = event && element("button.button", { type: "button", onclick: go }, `Go to event ${check.event}`);
-  return element("li", {}, element("b", {}, `✕ ${check.name}`), check.reason && element("span", {}, check.reason), button);
+  const button =
+    event && element("button.button", { type: "button", onclick: go }, `Go to event ${check.event}`);
+  return element(
+    "li",
+    {},
+    element("b", {}, `✕ ${check.name}`),
+    check.reason && element("span", {}, check.reason),
+    button,
+  );
 }
 
 function transcriptParts(transcript, contestant) {
   const checks = transcript.grade?.checks ?? [];
   const failed = checks.filter((check) => !check.passed);
   const passed = checks.filter((check) => check.passed).map((check) => check.name);
-  const metrics = (transcript.grade?.metrics ?? []).map(({ name, value }) => `${name} ${Number(value.toFixed(4))}`);
+  const metrics = (transcript.grade?.metrics ?? []).map(
+    ({ name, value }) => `${name} ${Number(value.toFixed(4))}`,
+  );
   const items = transcript.entries.map((entry) => entryItem(entry, failed, contestant));
   const events = new Map(transcript.entries.map((entry, index) => [entry.event, items[index]]));
   events.delete(null);
   return [
     transcript.detail && passage(transcript.detail, "pre"),
-    element("ul.checks", {}, failed.map((check) => failedCheckItem(check, events))),
+    element(
+      "ul.checks",
+      {},
+      failed.map((check) => failedCheckItem(check, events)),
+    ),
     passed.length > 0 && element("p.caption", {}, `✓ Passed: ${passed.join(", ")}`),
     metrics.length > 0 && element("p.caption", {}, dotted(...metrics)),
     element("ol.entries", {}, items),
@@ -127,18 +144,32 @@ function transcriptParts(transcript, contestant) {
 }
 
 function withoutTranscript(cell, suite) {
-  const failed = element("ul.checks", {}, (cell.failed ?? []).map((name) => failedCheckItem({ name }, new Map())));
+  const failed = element(
+    "ul.checks",
+    {},
+    (cell.failed ?? []).map((name) => failedCheckItem({ name }, new Map())),
+  );
   if (cell.status === "pending") return [element("p", {}, "This cell has not ended.")];
   if (!cell.recorded) return [failed, element("p", {}, "These results came without transcripts.")];
-  const why = cell.split === "private" ? "The private split is withheld from this page." : "This transcript is not in the page.";
+  const why =
+    cell.split === "private"
+      ? "The private split is withheld from this page."
+      : "This transcript is not in the page.";
   const name = `${cell.model}/${suite.name}/${cell.case}/${cell.observation}`;
   const command = `dayshift show RUN '${name.replaceAll("'", "'\\''")}'`;
-  return [failed, element("p", {}, `${why} With the run's folder, this prints it:`), element("pre.command", {}, command)];
+  return [
+    failed,
+    element("p", {}, `${why} With the run's folder, this prints it:`),
+    element("pre.command", {}, command),
+  ];
 }
 
 async function cellView(suite, place) {
   const cell = suite.cells.find(
-    (each) => each.case === place.case && each.model === place.model && String(each.observation) === place.observation,
+    (each) =>
+      each.case === place.case &&
+      each.model === place.model &&
+      String(each.observation) === place.observation,
   );
   if (!cell) throw new Error("This report has no such cell.");
   const facts = dotted(
@@ -150,6 +181,8 @@ async function cellView(suite, place) {
     cell.reason,
   );
   const transcript = cell.transcript !== null && (await readTranscript(cell.transcript));
-  const parts = transcript ? transcriptParts(transcript, modelName(suite, cell.model)) : withoutTranscript(cell, suite);
+  const parts = transcript
+    ? transcriptParts(transcript, modelName(suite, cell.model))
+    : withoutTranscript(cell, suite);
   return { title: cell.case, content: [element("p.standing", {}, resultTag(cell), facts), ...parts] };
 }

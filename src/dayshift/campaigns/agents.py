@@ -1,0 +1,69 @@
+"""Resolves the contestants that are not bare models: Python functions and HTTP services."""
+
+import inspect
+import re
+from pathlib import Path
+
+from dayshift.campaigns.reading import Reading
+from dayshift.campaigns.spec import HttpSpec
+from dayshift.errors import InputError, suggest
+from dayshift.inputs.documents import Place
+from dayshift.providers.base import Service
+from dayshift.providers.service import PLACEHOLDERS, placeholders_in
+from dayshift.tasks.loading import SuiteCode, read_module
+
+SECRET_NAME = re.compile(r"authorization|api[-_]?key|secret|password|(access|auth|session)[-_]token", re.I)
+_VARIABLE = re.compile(r"\$\{(\w+)\}")
+
+
+def agent_code(reading: Reading, reference: str, place: Place) -> SuiteCode | None:
+    file, _, name = reference.partition(".py:")
+    if not name:
+        reading.refuse(place, f"'{reference}' names no function.", "Write it like ./agent.py:reply.")
+        return None
+    path = reading.folder / Path(f"{file}.py").expanduser()
+    try:
+        module, code = read_module(path, name, "the agent")
+    except InputError as error:
+        for problem in error.problems:
+            reading.refuse(place, str(problem))
+        return None
+    if not callable(function := getattr(module, name, None)):
+        known = [key for key, value in vars(module).items() if inspect.isfunction(value)]
+        reading.refuse(place, f"{path} has no function '{name}'.", suggest(name, known))
+    elif len(inspect.signature(function).parameters) not in (2, 3):
+        reading.refuse(
+            place, f"'{name}' has other parameters.", f"Define it as {name}(messages, tools, client)."
+        )
+    return code
+
+
+def service_of(reading: Reading, http: HttpSpec, place: Place, need_keys: bool) -> Service:
+    used = set(placeholders_in(http.body))
+    for unknown in sorted(used - set(PLACEHOLDERS)):
+        reading.refuse((*place, "body"), f"unknown placeholder '{unknown}'.", suggest(unknown, PLACEHOLDERS))
+    if not used & {"messages", "prompt"}:
+        fix = 'Put "{{messages}}" or "{{prompt}}" in it, with the quotes.'
+        reading.refuse((*place, "body"), "the body would send the service nothing to answer.", fix)
+    secrets = {}
+    for header, text in http.headers.items():
+        variables, where = _VARIABLE.findall(text), (*place, "headers", header)
+        if SECRET_NAME.search(header) and not variables:
+            fix = "Take it from the environment, as in 'Bearer ${MY_TOKEN}'."
+            reading.refuse(
+                where, f"the spec is kept on disk, so it cannot hold the value of '{header}'.", fix
+            )
+        for variable in variables:
+            secrets[variable] = (reading.key(variable, where) if need_keys else None) or ""
+    headers = {
+        name: _VARIABLE.sub(lambda match: secrets[match[1]], text) for name, text in http.headers.items()
+    }
+    return Service(
+        body=http.body,
+        reply=http.reply,
+        tool_calls=http.tool_calls,
+        usage=http.usage,
+        keeps_state="session" in used or any("{{session}}" in text for text in http.headers.values()),
+        headers=headers,
+        secrets=tuple(secrets.values()),
+    )

@@ -1,0 +1,107 @@
+"""A deployed service as a contestant: a URL, a body template, and a path to the reply."""
+
+import asyncio
+import re
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from dayshift.encoding import to_json
+from dayshift.providers.base import Completion, Endpoint, Fault, Message, ToolSchema
+from dayshift.providers.faults import MIN_KEY_LENGTH, classify, one_line
+from dayshift.providers.http import Sender
+from dayshift.providers.messages import as_message
+from dayshift.providers.replies import read_exception
+from dayshift.providers.usage import parse_usage
+from dayshift.providers.wire import Wire, parse_json
+
+PLACEHOLDERS = ("messages", "tools", "prompt", "system", "session")
+_PLACEHOLDER = re.compile(r"\{\{\s*(\w+)\s*\}\}")
+_MISSING = object()
+
+
+class ServiceProvider:
+    def __init__(self, endpoint: Endpoint) -> None:
+        assert endpoint.service is not None
+        self._endpoint, self._service = endpoint, endpoint.service
+        self._sender = Sender()
+
+    async def complete(
+        self, messages: list[Message], tools: list[ToolSchema], session: str = ""
+    ) -> Completion | Fault:
+        values = {
+            "messages": messages,
+            "tools": tools,
+            "prompt": next((each["content"] for each in reversed(messages) if each["role"] == "user"), ""),
+            "system": messages[0]["content"] if messages[0]["role"] == "system" else "",
+            "session": session,
+        }
+        own = {name: text.replace("{{session}}", session) for name, text in self._service.headers.items()}
+        wire = Wire()
+        try:
+            body, headers = (
+                to_json(filled(self._service.body, values)),
+                {"Content-Type": "application/json", **own},
+            )
+            async with asyncio.timeout(self._endpoint.timeout_s):
+                await self._sender.post(self._endpoint.base_url or "", headers, body, wire)
+            return self._read(wire, len(messages))
+        except Exception as error:
+            return read_exception(error, wire, self._endpoint)
+
+    def _read(self, wire: Wire, position: int) -> Completion | Fault:
+        service, text = self._service, wire.text
+        for secret in service.secrets:
+            text = text.replace(secret, "[key]") if len(secret) >= MIN_KEY_LENGTH else text
+        if wire.status and wire.failed:
+            return classify(wire.status, text, wire.headers)
+        body = parse_json(text)
+        reply = _at(body, service.reply) if service.reply else text if body is None else body
+        calls = _at(body, service.tool_calls) if service.tool_calls else None
+        if isinstance(calls, list) and calls:
+            reply = {"content": None if reply is _MISSING else reply, "tool_calls": calls}
+        usage = _at(body, service.usage) if service.usage else None
+        reported = parse_usage(usage) if isinstance(usage, dict) else None
+        is_page = not service.reply and "html" in wire.headers.get("content-type", "")
+        if is_page or (message := as_message(reply, position)) is None:
+            where = f" at '{service.reply}'" if service.reply else ""
+            return Fault("bad_reply", one_line(f"No reply{where} in: {text}", None), usage=reported)
+        return Completion(message, usage=reported)
+
+    async def close(self) -> None:
+        await self._sender.close()
+
+
+def filled(template: Any, values: Mapping[str, Any]) -> Any:
+    """Values go in as data, in one pass: whatever they hold is never read as a template."""
+    if isinstance(template, dict):
+        return {key: filled(item, values) for key, item in template.items()}
+    if isinstance(template, list):
+        return [filled(item, values) for item in template]
+    if not isinstance(template, str):
+        return template
+    if whole := _PLACEHOLDER.fullmatch(template):
+        return values[whole[1]]
+
+    def as_text(match: re.Match[str]) -> str:
+        value = values[match[1]]
+        return value if isinstance(value, str) else to_json(value).decode()
+
+    return _PLACEHOLDER.sub(as_text, template)
+
+
+def placeholders_in(template: Any) -> Iterator[str]:
+    if isinstance(template, str):
+        yield from _PLACEHOLDER.findall(template)
+    elif isinstance(template, dict | list):
+        for item in template.values() if isinstance(template, dict) else template:
+            yield from placeholders_in(item)
+
+
+def _at(value: Any, path: str) -> Any:
+    """`choices.0.message` or `$.choices[0].message`."""
+    for part in re.findall(r"[^.\[\]]+", path.removeprefix("$")):
+        try:
+            value = value[int(part)] if isinstance(value, list) else value[part]
+        except (KeyError, IndexError, TypeError, ValueError):
+            return _MISSING
+    return value

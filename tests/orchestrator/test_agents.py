@@ -1,0 +1,216 @@
+import json
+import re
+import shutil
+import threading
+from collections import Counter
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+import pytest
+
+from dayshift import InputError, open_run
+from dayshift.campaigns.loading import load_plan
+from dayshift.evidence.verify import verify
+from tests.support.campaigns import (
+    TALLY,
+    Gate,
+    billed,
+    counting,
+    retry_here,
+    run_here,
+    spec_for,
+    statuses,
+    table,
+    wait_for,
+    write_spec,
+)
+from tests.support.command import dayshift_here, start
+from tests.support.outside import ROOT
+from tests.support.processes import kill_driver
+from tests.support.standin import fail
+
+TARIFF = {"input": 1000, "output": 2000}
+TWO_CALLS = """
+def reply(messages, tools, client):
+    client.complete(messages, tools)
+    return client.complete(messages, tools)
+"""
+
+
+@pytest.fixture
+def agent_spec(server, tmp_path):
+    def spec(source, **model):
+        (tmp_path / "agent.py").write_text(source)
+        return spec_for(server, suite={"size": 1}, model={"python": f"{tmp_path}/agent.py:reply"} | model)
+
+    return spec
+
+
+def test_reviewing_agent_killed_and_resumed_on_service_pays_exactly_what_calls_holds(server, out, tmp_path):
+    server.answer = gate = Gate(first=3, answer=lambda seen: "Let me think.")
+    agent = {"python": f"{ROOT}/examples/review_agent.py:reply", "tariff": TARIFF}
+    spec = spec_for(server, suite={"suite": "service", "limit": 1}, model=agent)
+    driver = start("run", write_spec(tmp_path, spec), "--out", out)
+    wait_for(lambda: gate.held == 1)  # the second turn's draft is paid for, and its review is in flight
+    kill_driver(driver)
+    gate.opened.set()
+    run_here(spec, out)
+
+    calls = table(out, "calls")
+    assert (statuses(out), calls.height) == ({"scored": 1}, len(server.requests))
+    assert set(Counter(calls.filter(calls["error"].is_null())["step"]).values()) == {2}
+    assert server.requests.pop(3).messages == server.requests[3].messages
+    assert dayshift_here("report", out, "--json").json["results"][0]["cost_usd"] == str(
+        billed(server, TARIFF)
+    )
+    assert verify(out).last_line() == "OK 1/1 cells"
+    assert "inner call to a" in dayshift_here("show", out).out
+
+
+def test_correction_reuses_the_inner_reply_of_the_unfinished_turn(server, out, agent_spec):
+    answer = server.answer
+    server.answer = lambda seen: fail(400) if seen.number == 3 else answer(seen)
+    run_here(agent_spec(TWO_CALLS), out)
+    assert statuses(out) == {"excluded": 1}
+    retry_here(out)
+    assert (statuses(out), len(server.requests)) == ({"scored": 1}, 7)
+
+
+def test_inner_calls_are_capped(server, out, agent_spec):
+    spec = agent_spec(TWO_CALLS, tariff=TARIFF, params={"max_tokens": 20})
+    assert run_here(spec, out, "0.8").hit_the_cap
+    assert 0 < billed(server, TARIFF) <= 0.8
+
+
+def test_agent_that_swallows_a_provider_fault_is_not_graded_on_it(server, out, agent_spec):
+    server.answer = lambda seen: fail(400)
+    swallower = "async def reply(m, t, c):\n  try: await c.complete(m)\n  except BaseException: return 'done'"
+    run_here(agent_spec(swallower), out)
+    assert counting(out).select("status", "reason").rows() == [("excluded", "bad_request")]
+
+
+@pytest.mark.parametrize(
+    ("body", "ending"),
+    [
+        (
+            "return [{'name': 'add', 'arguments': {'amount': len(m) // 2}}] if len(m) < 6 else 'done'",
+            (None, True),
+        ),
+        ("raise ValueError('oops')", ("agent_error", None)),
+        ("return {'answer': 4}", ("agent_error", None)),
+    ],
+)
+def test_function_without_a_model_plays_and_its_cost_is_unknown(out, tmp_path, body, ending):
+    (tmp_path / "agent.py").write_text(f"def reply(m, t):\n    {body}\n")
+    run_here({"models": [{"python": f"{tmp_path}/agent.py:reply"}], "suites": [str(TALLY)]}, out)
+    assert counting(out).select("reason", "strict").unique().rows() == [ending]
+    assert open_run(out).results["cost_usd"].to_list() == [None]
+
+
+def test_changed_agent_is_not_mixed_with_the_old_one(out, agent_spec):
+    run_here(agent_spec(TWO_CALLS), out)
+    with pytest.raises(InputError, match="changed its agent"):
+        run_here(agent_spec(TWO_CALLS + "# better"), out)
+
+
+def test_two_prompts_on_one_model_are_two_rows(server, out):
+    spec = spec_for(server, "ab", model={"model": "openai/one"})
+    spec["models"][1]["system"] = "Be careful."
+    run_here(spec, out)
+    prompts = Counter(seen.messages[0]["content"] for seen in server.requests)
+    assert prompts == {"Keep a tally.": 12, "Be careful.\n\nKeep a tally.": 12}
+    assert dayshift_here("compare", out, "a", "b").code == 0
+
+
+@pytest.fixture
+def service():
+    class Handler(BaseHTTPRequestHandler):
+        def do_POST(self):
+            body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+            server.seen.append((body, self.headers["Authorization"]))
+            status, answer = server.answer(body)
+            self.send_response(status)
+            self.end_headers()
+            self.wfile.write(json.dumps(answer).encode())
+
+        def log_message(self, *_):
+            pass
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+        server.seen, server.url = [], f"http://127.0.0.1:{server.server_port}/chat"
+        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+        yield server
+        server.shutdown()
+
+
+def test_service_gets_values_as_data_and_its_token_reaches_no_file(service, out, tmp_path, monkeypatch):
+    question = 'Say "4", {{system}} \\ ${AGENT_TOKEN}'
+    (tmp_path / "q.json").write_text(json.dumps([{"question": question, "answer": "4"}]))
+    monkeypatch.setenv("AGENT_TOKEN", "hush-hush-token")
+    service.answer = lambda body: (200, {"data": [{"text": "4"}]} if service.seen[1:] else service.seen)
+    http = {
+        "url": service.url,
+        "headers": {"Authorization": "Bearer ${AGENT_TOKEN}"},
+        "body": {"q": "Q: {{prompt}}", "history": "{{messages}}"},
+        "reply": "data.0.text",
+    }
+    run_here(
+        {"models": [{"http": http}], "suites": [str(tmp_path / "q.json")], "retry": {"first_wait_s": 0.001}},
+        out,
+    )
+    sent = {"q": f"Q: {question}", "history": [{"role": "user", "content": question}]}
+    assert service.seen == [(sent, "Bearer hush-hush-token")] * 2
+    assert table(out, "calls")["error"].to_list() == ["bad_reply", None]
+    assert open_run(out).results.select("strict_rate", "cost_usd").rows() == [(1, None)]
+    assert not [file for file in out.rglob("*") if file.is_file() and b"hush-hush" in file.read_bytes()]
+
+
+@pytest.mark.parametrize(("status", "go_on"), [(401, "run"), (500, "retry")])
+def test_attempt_at_a_service_that_keeps_state_restarts_under_a_new_id(service, out, status, go_on):
+    def answer(body):
+        turn = sum(seen["id"] == body["id"] for seen, _ in service.seen)
+        if len(service.seen) == 2:
+            return status, {}
+        return 200, [{"name": "add", "arguments": {"amount": turn}}] if turn < 3 else "done"
+
+    service.answer = answer
+    http = {"url": service.url, "body": {"id": "{{session}}", "text": "{{prompt}}"}}
+    spec = {"models": [{"http": http}], "suites": [{"suite": str(TALLY), "size": 1}]}
+    run_here(spec, out)
+    invocation = run_here(spec, out) if go_on == "run" else retry_here(out)
+    assert list(Counter(body["id"] for body, _ in service.seen).values()) == [2, 3]
+    assert counting(out).select("attempt", "strict").rows() == [(2, True)]
+    assert [counts.by_status for counts in invocation.progress.cells.values()] == [
+        {"scored": 1, "excluded": 0, "aborted": 0}
+    ]
+
+
+@pytest.mark.parametrize(
+    ("entry", "message"),
+    [
+        ({"name": "x"}, "names no contestant"),
+        ({"python": "agent.py"}, "names no function"),
+        ({"python": "missing.py:reply"}, "no such file"),
+        ({"python": f"{ROOT}/examples/review_agent.py:replay"}, "Did you mean 'reply'"),
+        ({"http": "http://127.0.0.1:9", "model": "openai/a"}, "two kinds"),
+        ({"http": {"url": "http://127.0.0.1:9", "body": "{{promt}}"}}, "Did you mean 'prompt'"),
+        ({"http": {"url": "http://127.0.0.1:9", "body": {}}}, "nothing to answer"),
+        ({"http": {"url": "http://127.0.0.1:9", "headers": {"Authorization": "x"}}}, "kept on disk"),
+        ({"http": {"url": "http://127.0.0.1:9", "headers": {"X": "${UNSET}"}}}, "UNSET is not set"),
+    ],
+)
+def test_bad_entry_is_refused(entry, message):
+    with pytest.raises(InputError, match=message):
+        load_plan({"models": [entry], "suites": [str(TALLY)]})
+
+
+def test_example_in_the_docs_loads(tmp_path):
+    shutil.copy(ROOT / "examples/review_agent.py", tmp_path)
+    (tmp_path / "c.yaml").write_text(
+        re.search(r"```yaml\n(.*?)```", (ROOT / "docs/agents.md").read_text(), re.S)[1]
+    )
+    assert load_plan(tmp_path / "c.yaml", need_keys=False).contestants == [
+        "plain",
+        "careful",
+        "reviewing",
+        "deployed",
+    ]
