@@ -58,7 +58,7 @@ def test_a_limit_keeps_failures_of_every_model_and_the_command_writes_all(own_ru
 
 def test_side_files_of_an_older_page_go_and_other_files_stay(own_run, monkeypatch):
     with monkeypatch.context() as patch:
-        patch.setattr(transcripts, "MAX_PACKED_IN_PAGE", 0)
+        patch.setattr(transcripts, "MAX_IN_PAGE", 95)
         assert not transcripts_in(write_page(own_run))
     (own_run / "report_files" / "notes.txt").write_text("mine")
     write_page(own_run)

@@ -14,6 +14,7 @@ from dayshift.runs.transcripts import read_transcripts
 from dayshift.store.folder import RunFolder
 
 BUNDLE_BYTES = 2**20
+MAX_IN_PAGE = 4000
 MAX_PACKED_IN_PAGE = 8 * 2**20
 SIDE_FILES = "transcripts-*.js"
 
@@ -52,7 +53,8 @@ class Shelf:
         # Named for its content, so that a page can never show the side file of another.
         self.bundles.append(Bundle(SIDE_FILES.replace("*", digest(packed)[:16]), self.kept, packed))
         self.kept += len(transcripts)
-        if not self.in_page or sum(len(each.packed or "") for each in self.bundles) > MAX_PACKED_IN_PAGE:
+        packed_bytes = sum(len(each.packed or "") for each in self.bundles)
+        if not self.in_page or self.kept > MAX_IN_PAGE or packed_bytes > MAX_PACKED_IN_PAGE:
             self._move_to_side_files()
 
     def _move_to_side_files(self) -> None:

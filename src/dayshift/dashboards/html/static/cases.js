@@ -78,7 +78,11 @@ function modelName(suite, model) {
 }
 
 function filterBar(suite, filters, changed) {
-  const distinct = (values) => [...new Set(values)].filter(Boolean).sort().map((value) => [value, value]);
+  const distinct = (values) =>
+    [...new Set(values)]
+      .filter(Boolean)
+      .sort()
+      .map((value) => [value, value]);
   const set = ({ target }) => {
     filters[target.name] = target.value;
     // These two came with the figure that was opened, and have no control of their own.
@@ -87,15 +91,26 @@ function filterBar(suite, filters, changed) {
     changed();
   };
   const choice = (name, title, options) => {
-    const items = options.map(([value, text]) => element("option", { value, selected: value === filters[name] }, text));
+    const items = options.map(([value, text]) =>
+      element("option", { value, selected: value === filters[name] }, text),
+    );
     const select = element("select", { name, onchange: set }, element("option", { value: "" }, "All"), items);
     return options.length > 0 && element("label", {}, title, select);
   };
-  const search = element("input", { name: "search", type: "search", value: filters.search ?? "", oninput: set });
+  const search = element("input", {
+    name: "search",
+    type: "search",
+    value: filters.search ?? "",
+    oninput: set,
+  });
   return element(
     "div.filters",
     {},
-    choice("model", "Model", suite.models.map((model) => [model, modelName(suite, model)])),
+    choice(
+      "model",
+      "Model",
+      suite.models.map((model) => [model, modelName(suite, model)]),
+    ),
     choice("category", "Category", distinct(suite.cells.map((cell) => cell.category))),
     choice("check", "Check", distinct(suite.cells.flatMap((cell) => cell.checks ?? []))),
     choice("show", "Result", Object.entries(SHOWN)),
@@ -104,7 +119,12 @@ function filterBar(suite, filters, changed) {
 }
 
 function cellRow(cell, suite, filters) {
-  const link = address("cell", { suite: suite.name, model: cell.model, case: cell.case, observation: cell.observation });
+  const link = address("cell", {
+    suite: suite.name,
+    model: cell.model,
+    case: cell.case,
+    observation: cell.observation,
+  });
   const showsScore = cell.score !== null && cell.score !== Number(cell.strict ?? NaN);
   const place = dotted(
     (!filters.model || filters.versus) && modelName(suite, cell.model),
@@ -112,14 +132,23 @@ function cellRow(cell, suite, filters) {
     cell.category,
   );
   const why = dotted(showsScore && `score ${scoreText(cell, suite)}`, cell.failed?.join(", "), cell.reason);
-  const parts = [element("b", {}, cell.case), element("span.place", {}, place), resultTag(cell), element("span.why", {}, why)];
+  const parts = [
+    element("b", {}, cell.case),
+    element("span.place", {}, place),
+    resultTag(cell),
+    element("span.why", {}, why),
+  ];
   return element("li", {}, element("a.cell", { href: link }, parts));
 }
 
 function casesView(suite, filters) {
   const summary = element("p.caption", { role: "status" });
   const list = element("ul.cells", {});
-  const more = element("button.button", { type: "button", onclick: () => showMore()?.firstChild.focus() }, "Show more");
+  const more = element(
+    "button.button",
+    { type: "button", onclick: () => showMore()?.firstChild.focus() },
+    "Show more",
+  );
   let cells = [];
 
   function showMore() {

@@ -26,7 +26,10 @@ function rowOrder(column, sign) {
     const [one, other] = [first, second].map((row) => row.cells[column]?.dataset ?? {});
     const [hasOne, hasOther] = [one, other].map((data) => Boolean(data.text ?? data.value));
     if (!hasOne || !hasOther) return hasOther - hasOne;
-    return sign * (one.text ? one.text.localeCompare(other.text, "en", { numeric: true }) : one.value - other.value);
+    return (
+      sign *
+      (one.text ? one.text.localeCompare(other.text, "en", { numeric: true }) : one.value - other.value)
+    );
   };
 }
 
@@ -44,7 +47,8 @@ function moveWithArrows(table) {
   let stop = table.querySelector("a");
   for (const link of table.querySelectorAll("a")) link.tabIndex = link === stop ? 0 : -1;
   table.addEventListener("keydown", (event) => {
-    const next = event.key in ARROWS && !event.altKey && nextLink(event.target.parentElement, ...ARROWS[event.key]);
+    const next =
+      event.key in ARROWS && !event.altKey && nextLink(event.target.parentElement, ...ARROWS[event.key]);
     if (!next) return;
     event.preventDefault();
     stop.tabIndex = -1;

@@ -1,7 +1,10 @@
 // Shows cases and transcripts over the report, by the address, so that Back and shared links work.
 
 const viewer = document.getElementById("viewer");
-const VIEWS = new Map([["#cases", casesView], ["#cell", cellView]]);
+const VIEWS = new Map([
+  ["#cases", casesView],
+  ["#cell", cellView],
+]);
 /** The list that was last shown, so that coming back to it finds the reader's place. */
 let lastList = null;
 
@@ -22,7 +25,10 @@ function show(view) {
   view.body ??= element("div.body", { tabIndex: -1 }, view.content);
   const back = view.back && element("a.button", { href: view.back }, "← Cases");
   const close = element("button.button", { type: "button", onclick: () => viewer.close() }, "Close");
-  viewer.replaceChildren(element("header", {}, back, element("h2", { id: "viewer-title" }, view.title), close), view.body);
+  viewer.replaceChildren(
+    element("header", {}, back, element("h2", { id: "viewer-title" }, view.title), close),
+    view.body,
+  );
   if (!viewer.open) viewer.showModal();
   (view.opened ?? view.body).focus();
   view.body.onclick = ({ target }) => {
