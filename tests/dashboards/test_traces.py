@@ -214,7 +214,7 @@ def test_a_collector_that_is_not_there_costs_one_line(server, tmp_path, monkeypa
         monkeypatch.setenv(ENDPOINT, f"http://127.0.0.1:{not_listening.getsockname()[1]}")
         conduct_here(spec_for(server), tmp_path)
     assert statuses(tmp_path) == {"scored": 4}
-    assert "25 of 25 spans did not reach the collector" in capsys.readouterr().err
+    assert "25 of 25 spans did not reach the collector. It cannot be reached" in capsys.readouterr().err
 
 
 def test_a_wrong_variable_fails_no_run(server, receiver, tmp_path, monkeypatch, capsys):

@@ -36,7 +36,9 @@ class _Complaints(logging.Handler):
 
     def emit(self, record: logging.LogRecord) -> None:
         if self.first is None and record.name.startswith("opentelemetry.exporter"):
-            self.first = record.getMessage()
+            # The text of a network error is long, and quotes the address, which may hold a key.
+            errors = [type(each).__name__ for each in record.args or () if isinstance(each, OSError)]
+            self.first = f"It cannot be reached ({errors[0]})." if errors else record.getMessage()
 
 
 class _Delivery(SpanExporter):
