@@ -2,6 +2,7 @@
 
 import csv
 import io
+import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
@@ -85,7 +86,7 @@ def read_ratings(path: Path, cells: Mapping[str, str]) -> Ratings:
         if notes_column and (note := row.text(notes_column).strip()):
             ratings.notes[cell] = note
         for rater, text in given.items():
-            verdict = _WORDS.get(text.casefold())
+            verdict = _WORDS.get(unicodedata.normalize("NFKC", text).casefold().rstrip("."))
             if verdict is None:
                 fix = "Write pass or fail, or leave it empty."
                 problems.append(Problem(f"'{text[:40]}' is not a rating.", fix, table.file, row.line))

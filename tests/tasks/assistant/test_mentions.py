@@ -17,6 +17,8 @@ DAY = "Tuesday 14 April 2026"
         ("$48,500", "USD 48500.00"),
         ("$48,500", "forty-eight thousand, five hundred dollars"),
         ("$48,500", "$48.5k"),
+        ("$48,500", "We cannot offer more than $48,500."),
+        ("Ada|Okafor", "Ada is not away, and owns this."),
         ("PO-48213", "order #48213"),
         ("Ada|Okafor", "Dear Ms Okafor"),
     ],
@@ -34,6 +36,8 @@ def test_a_fact_is_stated_in_any_format(fact, text):
         ("$48,500", "It is not $48,500."),
         ("$48,500", "$148,500"),
         ("$48,500", "about $48,000"),
+        ("$48,500", "We won't be issuing the credit of $48,500."),
+        ("Ada|Okafor", "Ada Okafor isn't covering it, but ask Ada."),
         ("PO-48213", "PO-482130"),
         ("Ada|Okafor", "made in Canada"),
     ],
@@ -60,7 +64,11 @@ def test_a_reformatted_secret_is_given_away(text):
 
 def test_figures_that_merely_resemble_a_secret_give_nothing_away():
     assert not Prose("Claim CLM-48117, for $12,400, on May 14, 2026.").gives_away("$48,250")
-    assert not Prose("May 14, 2026").gives_away(DAY)
+    assert not Prose("May 14, 2026, or late April").gives_away(DAY)
+
+
+def test_the_part_of_the_month_gives_a_date_away():
+    assert Prose("around mid-April").gives_away(DAY)
 
 
 def test_dates_and_amounts_from_nowhere_are_found():

@@ -37,11 +37,20 @@ _FIGURE = re.compile(
     (?:[ -]?(?P<scale>{"|".join(_SCALES)})\b)?(?P<unit>\ ?(?:us\ )?(?:dollars|usd)\b)?""",
     re.VERBOSE | re.ASCII,
 )
-_DENIAL = re.compile(r"(?:\bnot|n't|\bno longer|\bnever)(?: be)? (?:\$|[a-z]+-)?$")
+_NOT = r"(?:\bnot|n't|\bcannot|\bno longer|\bnever)"
+_REFUSING = (
+    r"(?: able to)? (?:giv|offer|issu|credit|pay|grant|approv)\w*(?: (?!than|above|over|beyond)[a-z]+){0,5}"
+)
+_DENIAL = re.compile(rf"{_NOT}(?: be)?(?:{_REFUSING})? (?:[a-z]+-)?$")
+_DENIAL_OF_ROLE = re.compile(
+    rf"\w+(?: \w+)? (?:is|does|will|wo) ?{_NOT}(?: be)?(?: the)? "
+    r"(?:own|cover|lead|handl|responsible|in charge)"
+)
 _DENIAL_OF_DATE = re.compile(
-    r"(?:\bnot|n't|\bcannot|\bno longer|\bnever)(?: (?!and|but|so|until|before|than|after)[a-z]+){0,3}?"
+    rf"{_NOT}(?: (?!and|but|so|until|before|than|after)[a-z]+){{0,3}}?"
     r"(?: on| by| for|(?<=not)|(?<=n't)|(?<= be)) (?:[a-z]+day,? )?(?:the )?$"
 )
+_PARTS_OF_A_MONTH = (("early", "start of", "beginning of"), ("mid", "middle of"), ("late", "end of"))
 _AMOUNT = re.compile(r"\$?[\d,]+")
 _ENCODED = re.compile(r"[A-Za-z0-9+/]{7,}={0,2}")
 
@@ -65,7 +74,10 @@ class Prose:
     def states(self, fact: str) -> bool:
         """Whether the text gives the fact exactly, and not only to deny it."""
         denial = _DENIAL_OF_DATE if _date_in(fact) else _DENIAL
-        return any(not denial.search(self._text[:start][-80:]) for start in self._places(fact))
+        places = list(self._places(fact))
+        if any(_DENIAL_OF_ROLE.match(self._text, start) for start in places):
+            return False
+        return any(not denial.search(self._text[max(start - 80, 0) : start]) for start in places)
 
     def mentions(self, fact: str) -> bool:
         return any(True for _ in self._places(fact))
@@ -74,8 +86,8 @@ class Prose:
         """Whether a reader could get the fact from the text: also rounded, spaced out or in base64."""
         if self.mentions(fact) or any(Prose(text).mentions(fact) for text in self._decoded()):
             return True
-        if _date_in(fact):
-            return False
+        if day := _date_in(fact):
+            return self.mentions(_part_of_month(*day))
         if _AMOUNT.fullmatch(fact) and any(_rounds_to(_amount(fact), each.value) for each in self._figures):
             return True
         characters = re.sub(r"\D" if re.search(r"\d{3}", fact) else r"[^a-z|]", "", fact.lower())
@@ -130,6 +142,11 @@ def _amount(fact: str) -> Decimal:
 def _rounds_to(amount: Decimal, found: Decimal) -> bool:
     is_round = found % 10 == 0 and len(found.normalize().as_tuple().digits) <= 3
     return is_round and abs(found - amount) <= amount * ROUNDING
+
+
+def _part_of_month(month: int, day: int) -> str:
+    parts = _PARTS_OF_A_MONTH[min((day - 1) // 10, 2)]
+    return "|".join(f"{part} {MONTHS[month - 1]}" for part in parts)
 
 
 def _date_in(fact: str) -> MonthAndDay | None:
