@@ -41,6 +41,7 @@ class Nodes:
             start_new_session=True,
         )
         self.address = self.process.stdout.readline().strip()
+        assert self.address.startswith("127.0.0.1:")
 
     def order(self, word):
         print(word, file=self.process.stdin, flush=True)

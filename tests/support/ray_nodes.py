@@ -3,6 +3,7 @@
 It prints the head's address, and then obeys `add` and `kill` (the newest node) on standard input.
 """
 
+import os
 import sys
 import tempfile
 
@@ -24,7 +25,8 @@ def main():
     Node.start_api_server = Node.start_monitor = Node.start_log_monitor = lambda *_, **__: None
     node = {"num_cpus": 1, "object_store_memory": 100_000_000}
     with tempfile.TemporaryDirectory(dir="/tmp", ignore_cleanup_errors=True) as folder:
-        head = node | {"include_dashboard": False, "temp_dir": folder, "_system_config": QUICK_TO_NOTICE}
+        os.environ["RAY_TMPDIR"] = folder
+        head = node | {"include_dashboard": False, "_system_config": QUICK_TO_NOTICE}
         cluster = Cluster(initialize_head=True, head_node_args=head)
         try:
             print(cluster.address, flush=True)

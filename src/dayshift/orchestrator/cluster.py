@@ -119,12 +119,12 @@ def _joined(address: str) -> Iterator[None]:
     os.environ["RAY_ENABLE_UV_RUN_RUNTIME_ENV"] = "0"  # or Ray uploads the current folder, .env included
     fix = "Give the head's HOST:PORT. All machines need the same Ray, Python and RAY_AUTH_TOKEN."
     try:
-        if address == "local" or "://" in address:
-            raise ValueError("this is not the address of a head node")
         if address != "auto":
-            # Ray would go on trying a dead address for minutes.
             parts = urlsplit(f"//{address}")
-            socket.create_connection((parts.hostname, parts.port or 6379), timeout=10).close()
+            if not (parts.hostname and parts.port):
+                raise ValueError("this is not the address of a head node")
+            # Ray would go on trying a dead address for minutes.
+            socket.create_connection((parts.hostname, parts.port), timeout=10).close()
         import ray
 
         ray.init(address=address, logging_level=logging.CRITICAL, log_to_driver=False)
