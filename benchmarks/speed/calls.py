@@ -14,7 +14,7 @@ TYPICAL_LATENCY_S = 2
 def cpu_ms_per_call(bench: Bench, contender: str) -> float:
     """The slope between two sizes. CPU before the first request is left out: it would only add noise."""
     is_lean = contender in ("aiohttp", "dayshift")
-    sizes = (100, 1500) if is_lean else (10, 100)
+    sizes = (50, 1000) if is_lean else (5, 50)
     small, large = (Load(size // 5 if bench.quick else size, TURNS, (CONCURRENCY,)) for size in sizes)
 
     def cpu_s(load: Load) -> float:

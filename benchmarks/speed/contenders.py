@@ -1,7 +1,6 @@
 """The commands that are measured. Each plays the same episodes against the same server."""
 
 import contextlib
-import functools
 import json
 import os
 import socket
@@ -62,12 +61,12 @@ class Bench:
     ) -> Iterator[Meter]:
         url, options = self.server.url, {"cwd": self._scratch}
         if contender == "inspect":
-            command, options = _inspect(url, load, out), {"cwd": HERE, "env": _inspect_environment(load)}
+            command, options = _inspect(url, load, out), {"cwd": HERE, "env": _inspect_environment(url, load)}
         elif contender.startswith("dayshift"):
             transport = "litellm" if contender == "dayshift-litellm" else "direct"
             spec = self.new_folder() / "campaign.json"
             spec.write_text(json.dumps(spec_of(url, load, transport)))
-            command = [DAYSHIFT, "run", spec, "--out", out, *_metrics_flags()]
+            command = [DAYSHIFT, "run", spec, "--out", out, "--metrics-port", _free_port()]
         else:
             command = [sys.executable, HERE / "bare.py", contender, url]
             command += [load.episodes, load.turns, *load.concurrency]
@@ -112,14 +111,9 @@ def spec_of(url: str, load: Load, transport: str = "direct") -> dict:
     }
 
 
-@functools.cache
-def _has_metrics() -> bool:
-    return b"--metrics-port" in subprocess.check_output([DAYSHIFT, "run", "--help"])
-
-
-def _metrics_flags() -> list:
+def _free_port() -> int:
     with socket.create_server(("127.0.0.1", 0)) as free:
-        return ["--metrics-port", free.getsockname()[1]] if _has_metrics() else []
+        return free.getsockname()[1]
 
 
 def _inspect(url: str, load: Load, out: Path) -> list:
@@ -135,11 +129,11 @@ def _inspect(url: str, load: Load, out: Path) -> list:
     ]
 
 
-def _inspect_environment(load: Load) -> dict[str, str]:
+def _inspect_environment(url: str, load: Load) -> dict[str, str]:
     return os.environ | {
         "STANDIN_API_KEY": "none",
         "INSPECT_HTTP_POOL_CONNECTIONS": str(load.concurrency[0]),
-        "HTTPS_PROXY": "http://127.0.0.1:9",  # so that nothing can be downloaded
+        "HTTPS_PROXY": url.removesuffix("/v1"),  # so that nothing can be downloaded
     }
 
 

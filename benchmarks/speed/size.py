@@ -16,7 +16,7 @@ NEARLY_FINISHED = 0.95
 
 def memory(bench: Bench) -> list[Line]:
     episodes = 100 if bench.quick else 2000
-    load = Load(episodes, 5, (episodes,))
+    load = Load(episodes, 3, (episodes,))
     ours = bench.play("dayshift", load, Behaviour(gather=episodes), memory=True).meter.peak_bytes
     # Inspect would take minutes to play on, so it is stopped here, and its figure is a lower bound.
     never_gathered = Behaviour(gather=episodes + 1)
