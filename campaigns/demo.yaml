@@ -14,4 +14,6 @@ suites:
   - {suite: service, limit: 12}
   - {suite: workday, limit: 24}
   - {suite: buyer, category: changed, limit: 3}
+  - {suite: assistant, limit: 14}
+  - {suite: basics, category: [arithmetic, logic, tricks, summary], limit: 12}
   - {suite: questions, name: sums, file: sums.csv, match: number}

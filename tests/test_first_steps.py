@@ -9,14 +9,17 @@ from pathlib import Path
 import jsonschema
 import pytest
 
-from dayshift import __version__
+from dayshift import __version__, open_run
 from dayshift.campaigns.loading import load_plan
 from dayshift.campaigns.starter import spec_schema
 from dayshift.inputs.documents import read_document
 from dayshift.tasks.loading import built_in_suites
-from tests.support.campaigns import run_here, statuses
+from tests.support.campaigns import run_here, spec_for, statuses
 from tests.support.command import dayshift_here
 from tests.support.outside import ROOT
+from tests.support.standin import StandIn, say
+
+REFUND = say(calls=[("refund", {"order": "A17", "amount": 40})])
 
 
 @pytest.fixture(autouse=True)
@@ -86,6 +89,35 @@ def test_notebook_example_runs():
         [sys.executable, "-c", script], capture_output=True, text=True, start_new_session=True
     )
     assert (ran.returncode, "cost_usd" in ran.stdout) == (0, True), ran.stderr
+
+
+def test_suite_in_the_docs_runs():
+    Path("refunds.py").write_text(example("docs/writing-a-suite.md", "python"))
+    with StandIn(lambda seen: "Done." if len(seen.messages) > 2 else REFUND) as server:
+        run_here(spec_for(server, suite={"suite": "./refunds.py"}), Path("run"))
+    assert open_run("run").cells["strict"].to_list() == [True]
+
+
+def test_simulated_customer_is_a_cost_line_of_its_own():
+    customer = {"model": "baseline/customer", "tariff": {"input": 1, "output": 1}}
+    suite = str(ROOT / "examples/bookings.py")
+    run_here(
+        {"models": ["baseline/reference"], "roles": {"customer": customer}, "suites": [suite]}, Path("run")
+    )
+    [result] = dayshift_here("report", "run", "--json").json["results"]
+    assert (result["strict_rate"], result["cost_usd"]) == (1, "0")
+    assert [(line["role"], float(line["cost_usd"]) > 0) for line in result["roles"]] == [("customer", True)]
+    assert dayshift_here("check", suite).code == 0
+
+
+def test_installed_suite_is_found_by_its_entry_point(monkeypatch):
+    Path("shop-1.dist-info").mkdir()
+    Path("shop-1.dist-info/METADATA").write_text("Name: shop\nVersion: 1\n")
+    Path("shop-1.dist-info/entry_points.txt").write_text("[dayshift.suites]\nshop = shop_suite:Refunds\n")
+    Path("shop_suite.py").write_text(example("docs/writing-a-suite.md", "python"))
+    monkeypatch.syspath_prepend(Path.cwd())
+    run_here({"models": ["baseline/idle"], "suites": ["shop"]}, Path("run"))
+    assert dayshift_here("verify", "run").out.endswith("OK 1/1 cells\n")
 
 
 def test_links_between_pages_lead_somewhere():
