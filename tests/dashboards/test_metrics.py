@@ -97,6 +97,16 @@ def test_a_parked_model_shows_its_reason_and_its_resent_request_is_a_retry(serve
     assert_equal_to_the_tables(resumed, tmp_path)
 
 
+def test_an_agents_calls_within_one_step_are_not_retries(server, tmp_path):
+    twice = "[client.complete(messages, tools) for _ in range(2)][1]"
+    (tmp_path / "agent.py").write_text(f"def reply(messages, tools, client): return {twice}")
+    server.answer = lambda seen: fail(503) if seen.number == 1 else tally_player(seen)
+    spec = spec_for(server, suite={"size": 1}, model={"python": f"{tmp_path}/agent.py:reply"})
+    for _ in ("counted live", "counted from the tables"):
+        metrics = final_metrics(spec, tmp_path / "run")
+        assert (metrics.total("calls_total"), metrics.total("retries_total")) == (7, 1)
+
+
 def test_an_unknown_cost_is_absent_and_not_zero(server, tmp_path):
     metrics = final_metrics(spec_for(server), tmp_path)
     assert metrics.total("cost_usd_total") is None

@@ -117,6 +117,15 @@ def test_a_resumed_run_does_not_trace_again_what_it_replays(server, receiver, tm
     assert receiver.spans("cell")[0].attributes["dayshift.status"] == "scored"
 
 
+def test_an_agents_own_calls_are_traced_and_its_tools_once(server, receiver, tmp_path):
+    twice = "[client.complete(messages, tools) for _ in range(2)][1]"
+    (tmp_path / "agent.py").write_text(f"def reply(messages, tools, client): return {twice}")
+    conduct_here(
+        spec_for(server, suite={"size": 1}, model={"python": f"{tmp_path}/agent.py:reply"}), tmp_path / "run"
+    )
+    assert (len(receiver.spans("chat a")), len(receiver.spans("execute_tool"))) == (6, 2)
+
+
 def test_text_is_sent_when_asked_for(server, receiver, tmp_path, monkeypatch):
     monkeypatch.setenv(CAPTURE, "true")
     conduct_here(spec_for(server, suite={"size": 1, "turns": 2}), tmp_path)

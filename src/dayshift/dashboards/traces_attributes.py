@@ -57,7 +57,7 @@ def of_model(model: PlannedModel) -> Attributes:
     facts: Attributes = {
         "gen_ai.operation.name": "chat",
         "gen_ai.provider.name": _PROVIDERS.get(provider, provider) if slash else None,
-        "gen_ai.request.model": name or model.spec.model,
+        "gen_ai.request.model": name or model.spec.model or model.name,
         "gen_ai.request.max_tokens": model.output_limit,
         "server.address": urlsplit(model.spec.base_url).hostname if model.spec.base_url else None,
         "dayshift.model": model.name,

@@ -48,7 +48,7 @@ class CallCounts:
     by_outcome: Counter[str] = field(default_factory=Counter)
     """`ok`, or the request's `error`. Copy it before iterating on another thread."""
     retries: int = 0
-    """Requests for a step that its attempt had asked for before."""
+    """Requests that came next after a fault in their attempt."""
     tokens: dict[str, int] = field(default_factory=lambda: dict.fromkeys(TOKEN_KINDS, 0))
     latency_counts: list[int] = field(default_factory=lambda: [0] * (len(LATENCY_BUCKETS_S) + 1))
     """By bucket, not cumulative."""
@@ -80,7 +80,7 @@ class Progress:
         self._projection = projection
         self._open: dict[int, OpenAttempt] = dict(projection.open)
         self._aborted: set[int] = set()
-        self._last_step: dict[int, int] = {}
+        self._after_fault: set[int] = set()
         self._open_usd: dict[int, Decimal] = defaultdict(Decimal)
         self._ended_usd: dict[str, Decimal] = defaultdict(Decimal)
         for cell, past in backlog.current.items():
@@ -109,12 +109,13 @@ class Progress:
                 counts.tokens[kind] += group[kind]
 
     def _count_earlier_retries(self, calls: pl.DataFrame) -> None:
-        repeated = calls.filter(~pl.struct(*ATTEMPT_KEY, "step").is_first_distinct())
+        calls, is_fault = calls.sort("started_at", maintain_order=True), pl.col("stop").is_null()
+        repeated = calls.filter(is_fault.shift().over(ATTEMPT_KEY))
         for callee, retries in repeated.group_by("callee").len().iter_rows():
             self.calls[callee].retries = retries
         ids, open_calls = self._of_open_attempts(calls)
-        for *key, step in open_calls.group_by(ATTEMPT_KEY).agg(pl.col("step").max()).iter_rows():
-            self._last_step[ids[tuple(key)]] = step
+        last_calls = open_calls.sort("started_at").unique(ATTEMPT_KEY, keep="last")
+        self._after_fault = {ids[key] for key in last_calls.filter(is_fault).select(ATTEMPT_KEY).iter_rows()}
 
     def _of_open_attempts(self, calls: pl.DataFrame) -> tuple[dict[tuple[object, ...], int], pl.DataFrame]:
         """Their ids by key, and their calls."""
@@ -149,11 +150,17 @@ class Progress:
             elif kind in ("reply", "fault"):
                 row = self._projection.rows["calls"][-1]
                 self._count_call(row)
-                self.calls[row["callee"]].retries += self._last_step.get(record["of"]) == row["step"]
-                self._last_step[record["of"]] = row["step"] if kind == "fault" else -1
+                self._count_retry(record, row["callee"])
                 if record.get("usage") and (tariff := self.plan.models[row["callee"]].tariff):
                     dated = datetime.fromtimestamp(row["started_at"] / 1e6, UTC)
                     self._open_usd[record["of"]] += tariff.cost(record["usage"], dated) or ZERO
+
+    def _count_retry(self, answer: Record, callee: str) -> None:
+        if answer["of"] in self._after_fault:
+            self._after_fault.remove(answer["of"])
+            self.calls[callee].retries += 1
+        if answer["type"] == "fault":
+            self._after_fault.add(answer["of"])
 
     def _count_end(self, record: Record, model: str, counts: CellCounts) -> None:
         if record["reason"] == SUPERSEDED:  # the cell starts anew
@@ -166,7 +173,7 @@ class Progress:
         else:
             self.played[model] += 1
             self._ended_usd[model] += self._open_usd.pop(record["of"], ZERO)
-            self._last_step.pop(record["of"], None)
+            self._after_fault.discard(record["of"])
             del self._open[record["of"]]
 
     def _count_call(self, row: Record) -> None:
