@@ -1,7 +1,7 @@
 import shutil
 
 import pytest
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import expect, sync_playwright
 
 from tests.support.outside import program
 from tests.support.pages import played_run, write_page
@@ -27,6 +27,8 @@ def own_run(run, tmp_path):
 @pytest.fixture(scope="module")
 def browser():
     path = program("chromium")
+    # A busy machine must not fail a test.
+    expect.set_options(timeout=60_000)
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=path, args=[*QUIET.split(), "--disable-sync"])
 

@@ -92,7 +92,7 @@ function entryItem(entry, failedChecks, contestant) {
   const item = element(
     "li.entry",
     { tabIndex: -1 },
-    element("header", {}, element("b", {}, speaker(entry, contestant)), clock),
+    element("header", { role: "none" }, element("b", {}, speaker(entry, contestant)), clock),
     entryBody(entry),
     blamed.map((check) => element("p.blame", {}, `✕ ${dotted(check.name, check.reason)}`)),
     usage && element("p.usage", {}, usage),
