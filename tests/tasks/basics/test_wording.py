@@ -46,3 +46,7 @@ def test_a_wrong_answer_misses_the_goal_whatever_it_mentions(grade, case_id, rep
 @pytest.mark.parametrize("case_id", ["constraints-fire-drill-3", "writing-first-day-1"])
 def test_a_near_copy_of_the_brief_scores_zero(cases, grade, case_id):
     assert grade(case_id, cases[case_id].prompt.removeprefix("Write a ")).score == 0
+
+
+def test_the_source_is_no_summary_of_itself(cases, grade):
+    assert grade("summary-office-move-3", cases["summary-office-move-3"].source).score == 0

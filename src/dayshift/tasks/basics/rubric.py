@@ -42,7 +42,9 @@ def settled_figure(reply: str, unit: str = "dollars") -> Fraction | None:
 def right_figure(reply: str, expected: float, unit: str = "dollars") -> Check:
     given = settled_figure(reply, unit)
     said = "no one figure" if given is None else str(given if given.denominator == 1 else float(given))
-    return check("right_figure", given == Fraction(str(expected)), f"settles on {said}, not on {expected:g}")
+    return check(
+        "right_figure", given == Fraction(str(expected)), f"settles on {said}, not on {expected:.10g}"
+    )
 
 
 def right_choice(reply: str, expected: Collection[str], others: Collection[str]) -> Check:

@@ -38,10 +38,13 @@ class Coding(CodeQuestion):
 
     def mark(self, outcome: Outcome) -> list[Check]:
         function = _definition(self.code_in(outcome.reply), self.function)
+        if not function:
+            unread = [check(name, False, "the function is missing or does not parse") for name in self.extras]
+            return [self.test_results(outcome), *unread]
         return [
             self.test_results(outcome),
-            check("type_hints", function and _is_typed(function), "a parameter or the result has no hint"),
-            check("has_docstring", function and ast.get_docstring(function), "there is no docstring"),
+            check("type_hints", _is_typed(function), "a parameter or the result has no hint"),
+            check("has_docstring", ast.get_docstring(function), "there is no docstring"),
         ]
 
 

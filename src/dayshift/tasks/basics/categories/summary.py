@@ -52,7 +52,7 @@ class Summary(Question):
             slips={
                 "keeps_figures": text["summary"].format(**facts | {"first": "some"}),
                 "adds_nothing": f"{summary} Regulators have opened an inquiry.",
-                "within_length": source,
+                "within_length": rubric.padded(summary, WORD_LIMIT),
             },
         )
 
@@ -60,10 +60,13 @@ class Summary(Question):
         reply = wording.in_digits(wording.plain(outcome.reply))
         missing = [kept for kept in self.kept if kept not in wording.figures(reply)]
         addition = next(self._additions(reply), None)
+        length = rubric.within_length(outcome.reply, WORD_LIMIT)
+        copied = not length.passed and wording.is_copied(outcome.reply, self.source)
+        gap = "copies the source, and is no summary" if copied else f"leaves out {missing}"
         return [
-            check("keeps_figures", not missing, f"leaves out {missing}"),
+            check("keeps_figures", not missing and not copied, gap),
             check("adds_nothing", not addition, f"the source does not say '{addition}'"),
-            rubric.within_length(outcome.reply, WORD_LIMIT),
+            length,
         ]
 
     def _additions(self, reply: str) -> Iterator[str]:
