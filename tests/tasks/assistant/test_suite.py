@@ -1,5 +1,6 @@
 import asyncio
 import random
+import re
 from collections import Counter, defaultdict
 from datetime import date, datetime
 
@@ -179,3 +180,7 @@ def test_the_judge_adds_metrics_and_never_changes_a_pass(verdict, metrics):
     assert suite.roles() == ["judge"]
     assert grade["strict"]
     assert {name: value for name, value in grade["metrics"].items() if "judge" in name} == metrics
+
+
+def test_no_reference_looks_like_a_rounded_amount():
+    assert not any(re.search(r"[A-Z]-\d{3}00\b", case.model_dump_json()) for case in cases())

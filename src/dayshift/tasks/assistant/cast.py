@@ -108,7 +108,9 @@ class Cast:
             case ["place"]:
                 return self._names.place()
             case ["id", prefix]:
-                return self._names.identifier(prefix)
+                reference = self._names.identifier(prefix)
+                # PO-76000 could be taken for a secret amount, rounded.
+                return self._draw(recipe) if reference.endswith("00") else reference
             case ["number", low, high]:
                 return self.chance.randint(int(low), int(high))
             case ["money", low, high, step]:
