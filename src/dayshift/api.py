@@ -71,9 +71,14 @@ class Conducted:
     report: Report
 
 
-def _run_monitored(
-    plan: Plan, options: Options, narrator: Narrator, metrics: MetricsAddress | None
-) -> Invocation:
+def conduct(
+    plan: Plan,
+    options: Options,
+    narrator: Narrator,
+    metrics: MetricsAddress | None = None,
+    show: Callable[[Conducted], None] = lambda conducted: None,
+) -> Conducted:
+    """`show` gets the results before the wait for a last scrape of the metrics."""
     with contextlib.ExitStack() as stack:
         server = stack.enter_context(MetricsServer(metrics, narrator.note)) if metrics else None
         if server:
@@ -83,22 +88,16 @@ def _run_monitored(
 
             narrator.monitors.append(stack.enter_context(TraceExport(narrator.note)).watching)
         invocation = run_campaign(plan, options, narrator)
+        run = open_run(plan.out)
+        conducted = Conducted(invocation, run, build_report(run.dataset()))
+        try:
+            write_run_report(run, conducted.report)
+        except OSError as error:
+            narrator.note(f"report.html cannot be written: {error.strerror}.")
+        show(conducted)
         if server:
             server.wait_for_last_scrape(hurried=invocation.interrupted)
-    return invocation
-
-
-def conduct(
-    plan: Plan, options: Options, narrator: Narrator, metrics: MetricsAddress | None = None
-) -> Conducted:
-    invocation = _run_monitored(plan, options, narrator, metrics)
-    run = open_run(plan.out)
-    report = build_report(run.dataset())
-    try:
-        write_run_report(run, report)
-    except OSError as error:
-        narrator.note(f"report.html cannot be written: {error.strerror}.")
-    return Conducted(invocation, run, report)
+    return conducted
 
 
 def run(

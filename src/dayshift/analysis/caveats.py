@@ -1,16 +1,10 @@
 """What makes one suite's results less comparable than they look, in sentences."""
 
-from collections.abc import Sequence
-
 import polars as pl
 
+from dayshift.phrases import some_of
+
 FEW_SCENARIOS = 10
-MAX_NAMED = 4
-
-
-def some_of(names: Sequence[str], limit: int = MAX_NAMED) -> str:
-    more = f" and {len(names) - limit:,} more" if len(names) > limit else ""
-    return ", ".join(names[:limit]) + more
 
 
 def few_scenarios(scenarios: int) -> list[str]:

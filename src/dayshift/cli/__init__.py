@@ -1,6 +1,6 @@
 """The command line. Each command has a file here, and imports what is heavy only when it runs."""
 
-import importlib.util
+import importlib
 import os
 import sys
 
@@ -46,8 +46,7 @@ def build_app() -> typer.Typer:
         """Find out which language model can do your operational work, and at what price."""
 
     for name in COMMANDS:
-        if importlib.util.find_spec(f"dayshift.cli.{name}"):
-            app.command(name)(importlib.import_module(f"dayshift.cli.{name}").command)
+        app.command(name)(importlib.import_module(f"dayshift.cli.{name}").command)
     return app
 
 

@@ -47,10 +47,10 @@ def command(
         )
         earlier = open_run(from_run).dataset() if from_run and is_another_run else None
         if pilot:
-            from dayshift.cli.running import run_on_terminal
+            from dayshift.api import Narrator, conduct
             from dayshift.orchestrator.campaign import Options
 
-            if run_on_terminal(plan, Options(pilot=pilot), ask=False).invocation.interrupted:
+            if conduct(plan, Options(pilot=pilot), Narrator(plan)).invocation.interrupted:
                 raise typer.Exit(Exit.INTERRUPTED)
         else:
             for sentence in plan.notes:

@@ -19,12 +19,12 @@ def command(
 ) -> None:
     """Make a new attempt at each excluded cell. Scored cells are never run again."""
     from dayshift.campaigns.loading import plan_of_run
-    from dayshift.cli.running import print_ending, run_on_terminal
+    from dayshift.cli.running import run_on_terminal
     from dayshift.dashboards.metrics_server import metrics_address
     from dayshift.orchestrator.campaign import Options
 
     metrics = metrics_address(metrics_port, metrics_host)
     with redirect_stdout(sys.stderr):  # a suite's file may print
         plan = plan_of_run(run, budget)
-    conducted = run_on_terminal(plan, Options(address, corrections=True), ask=False, metrics=metrics)
-    raise typer.Exit(print_ending(plan, conducted, as_json))
+    options = Options(address, corrections=True)
+    raise typer.Exit(run_on_terminal(plan, options, ask=False, metrics=metrics, as_json=as_json))

@@ -50,7 +50,7 @@ def command(
         raise InputError(Problem("nothing to run.", fix))
 
     from dayshift.campaigns.loading import load_plan
-    from dayshift.cli.running import print_ending, run_on_terminal
+    from dayshift.cli.running import run_on_terminal
     from dayshift.dashboards.metrics_server import metrics_address
     from dayshift.orchestrator.campaign import Options
 
@@ -58,8 +58,8 @@ def command(
     with redirect_stdout(sys.stderr):  # a suite's file may print
         source = spec or _spec_from_flags(models or [], suites or [], limit, base_url)
         plan = load_plan(source, out=out, budget_usd=budget, tariffs=tariffs)
-    conducted = run_on_terminal(plan, Options(address, rerun_changed), ask=not yes, metrics=metrics)
-    raise typer.Exit(print_ending(plan, conducted, as_json))
+    options = Options(address, rerun_changed)
+    raise typer.Exit(run_on_terminal(plan, options, ask=not yes, metrics=metrics, as_json=as_json))
 
 
 def _spec_from_flags(

@@ -2,6 +2,7 @@
 
 import sys
 from decimal import Decimal
+from functools import partial
 
 import typer
 
@@ -21,15 +22,21 @@ ASK_ABOVE_UNPRICED_CELLS = 100
 
 
 def run_on_terminal(
-    plan: Plan, options: Options, ask: bool, metrics: MetricsAddress | None = None
-) -> Conducted:
+    plan: Plan, options: Options, ask: bool, metrics: MetricsAddress | None, as_json: bool
+) -> Exit:
     def approve(forecast: Forecast) -> None:
         question = _question(plan, forecast) if ask and sys.stdin.isatty() else None
         if question and not typer.confirm(f"{question}, and there is no cap (--budget). Go on?", err=True):
             note("Nothing was spent.")
             raise typer.Exit(Exit.INTERRUPTED)
 
-    return conduct(plan, options, Narrator(plan, approve), metrics)
+    invocation = conduct(
+        plan, options, Narrator(plan, approve), metrics, partial(_print_ending, as_json)
+    ).invocation
+    if invocation.interrupted:
+        return Exit.INTERRUPTED
+    unscored = invocation.progress.count("pending", "aborted", "excluded")
+    return Exit.UNSCORED if unscored or invocation.disk_error else Exit.DONE
 
 
 def _question(plan: Plan, forecast: Forecast) -> str | None:
@@ -45,15 +52,15 @@ def _question(plan: Plan, forecast: Forecast) -> str | None:
     return None
 
 
-def print_ending(plan: Plan, conducted: Conducted, as_json: bool) -> Exit:
-    invocation, cells = conducted.invocation, conducted.invocation.progress.cells.values()
+def _print_ending(as_json: bool, conducted: Conducted) -> None:
+    invocation, progress = conducted.invocation, conducted.invocation.progress
+    plan = progress.plan
     if as_json:
         print_json(conducted.report.to_json() | {"run": str(plan.out), "digest": conducted.run.digest})
     else:
         print_results(conducted.report, console())
     sys.stdout.flush()
-    unfinished = sum(counts.pending + counts.by_status["aborted"] for counts in cells)
-    excluded = sum(counts.by_status["excluded"] for counts in cells)
+    unfinished, excluded = progress.count("pending", "aborted"), progress.count("excluded")
     note("")
     if invocation.disk_error:
         note(f"error: {plan.out} cannot be written: {invocation.disk_error.strerror}. Make room on the disk.")
@@ -67,9 +74,6 @@ def print_ending(plan: Plan, conducted: Conducted, as_json: bool) -> Exit:
     if excluded:
         note(f"To see why a cell was excluded: dayshift show {plan.out} --status excluded")
     note(next_step(str(plan.out), unfinished, excluded))
-    if invocation.interrupted:
-        return Exit.INTERRUPTED
-    return Exit.UNSCORED if unfinished or excluded or invocation.disk_error else Exit.DONE
 
 
 def _explain_cap(plan: Plan, conducted: Conducted, unfinished: int) -> None:

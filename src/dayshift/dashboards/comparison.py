@@ -7,7 +7,8 @@ from dayshift.analysis.gate import Gate
 from dayshift.analysis.intervals import ALPHA
 from dayshift.analysis.power import POWER
 from dayshift.dashboards.results_leaderboard import RANKED_BY
-from dayshift.dashboards.results_text import Section, counted, figure, signed, signed_span, unit_of
+from dayshift.dashboards.results_text import Section, figure, signed, signed_span, unit_of
+from dayshift.phrases import counted
 
 MAX_CASES_SHOWN = 10
 

@@ -10,6 +10,7 @@ from rich.text import Text
 from dayshift.analysis.power import ASSUMPTIONS as POWER_ASSUMPTIONS
 from dayshift.campaigns.forecast.figures import Estimate, Forecast
 from dayshift.dashboards.text import inert
+from dayshift.phrases import duration
 from dayshift.pricing.display import UNKNOWN, dollar_range, dollars
 
 
@@ -53,7 +54,7 @@ def _headline(forecast: Forecast) -> str:
     if forecast.budget_usd is not None:
         facts.append(f"capped at {dollars(forecast.budget_usd)}")
     if forecast.wall_time_s:
-        facts.append(f"about {_duration(forecast.wall_time_s)} to go")
+        facts.append(f"about {duration(forecast.wall_time_s)} to go")
     return f"Forecast for {forecast.name}: {', '.join(facts)}."
 
 
@@ -78,7 +79,7 @@ def _figures(estimate: Estimate, wall_time_s: float | None) -> list[str]:
         UNKNOWN if estimate.calls is None else f"{estimate.calls:,}",
         _tokens(estimate.input_tokens),
         _tokens(estimate.output_tokens),
-        _duration(wall_time_s),
+        UNKNOWN if wall_time_s is None else duration(wall_time_s),
     ]
 
 
@@ -108,11 +109,3 @@ def _tokens(count: int | None) -> str:
         if count >= size:
             return f"{count / size:,.1f}{suffix}"
     return str(count)
-
-
-def _duration(seconds: float | None) -> str:
-    if seconds is None:
-        return UNKNOWN
-    if seconds < 90:
-        return f"{math.ceil(seconds)} s"
-    return f"{seconds / 60:.0f} min" if seconds < 90 * 60 else f"{seconds / 3600:,.1f} h"

@@ -11,8 +11,9 @@ from rich.progress_bar import ProgressBar
 from rich.table import Table
 from rich.text import Text
 
-from dayshift.dashboards.text import duration, inert
+from dayshift.dashboards.text import inert
 from dayshift.orchestrator.progress import Progress
+from dayshift.phrases import duration
 from dayshift.pricing.display import UNKNOWN, dollars
 
 PLAIN_EVERY_S = 10

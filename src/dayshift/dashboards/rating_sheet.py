@@ -13,11 +13,12 @@ from rich.console import Group
 from rich.table import Table
 
 from dayshift.analysis.agreement import Agreement
-from dayshift.dashboards.results_text import NOT_ESTIMABLE, counted, figure, one_line
+from dayshift.dashboards.results_text import NOT_ESTIMABLE, figure, one_line
 from dayshift.dashboards.text import inert
 from dayshift.encoding import digest
 from dayshift.errors import InputError, Problem
 from dayshift.inputs.tables import read_table, refuse_rows
+from dayshift.phrases import counted
 from dayshift.runs.transcripts import Transcript
 from dayshift.store.projection import ATTEMPT_KEY
 from dayshift.tasks.effects import CONTESTANT

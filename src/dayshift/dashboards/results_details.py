@@ -3,19 +3,10 @@
 from collections.abc import Callable, Iterator
 from functools import partial
 
-from dayshift.analysis.caveats import some_of
 from dayshift.analysis.figures import Report, Result, SuiteSummary
 from dayshift.dashboards.results_leaderboard import RANKED_BY, label
-from dayshift.dashboards.results_text import (
-    NOTHING,
-    Section,
-    counted,
-    figure,
-    signed,
-    signed_span,
-    span,
-    unit_of,
-)
+from dayshift.dashboards.results_text import NOTHING, Section, figure, signed, signed_span, span, unit_of
+from dayshift.phrases import counted, some_of
 from dayshift.pricing.display import dollars, flagged
 from dayshift.tasks.suite import Metric
 

@@ -6,15 +6,8 @@ from textwrap import shorten
 
 from dayshift.analysis.figures import Report, Result, SuiteSummary
 from dayshift.analysis.rates import Measure, Observation
-from dayshift.dashboards.results_text import (
-    NOTHING,
-    Section,
-    by_model,
-    counted,
-    figure,
-    span,
-    unit_of,
-)
+from dayshift.dashboards.results_text import NOTHING, Section, by_model, figure, span, unit_of
+from dayshift.phrases import counted
 from dayshift.pricing.accounting import Cost
 from dayshift.pricing.display import cost_notes, flagged
 

@@ -5,9 +5,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from decimal import ROUND_HALF_UP, Decimal
 
-from dayshift.analysis.caveats import some_of
 from dayshift.analysis.rates import Interval, Measure
 from dayshift.dashboards.text import inert
+from dayshift.phrases import some_of
 from dayshift.pricing.display import dollars
 from dayshift.tasks.suite import Unit
 
@@ -74,10 +74,6 @@ def signed_span(interval: Interval | None, unit: Unit) -> str:
 
 def unit_of(measure: Measure, score_unit: Unit) -> Unit:
     return score_unit if measure == "score" else "fraction"
-
-
-def counted(count: int, one: str, many: str = "") -> str:
-    return f"{count:,} {one if count == 1 else many or one + 's'}"
 
 
 def by_model(sentences: Iterable[tuple[str, str]]) -> list[str]:

@@ -7,9 +7,10 @@ from rich.console import Group
 from rich.table import Table
 from rich.text import Text
 
+from dayshift.analysis.rates import STATUSES
 from dayshift.dashboards.text import inert
 from dayshift.pricing.display import cost_notes, dollars, flagged
-from dayshift.runs.status import STATUSES, Status
+from dayshift.runs.status import Status
 
 
 def status_view(status: Status) -> Group:

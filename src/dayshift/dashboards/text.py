@@ -1,6 +1,5 @@
 """Keeps text from users and models from acting on a terminal."""
 
-import math
 import re
 from typing import TYPE_CHECKING
 
@@ -23,9 +22,3 @@ def console(stderr: bool = False) -> "Console":
     if not made.is_terminal:
         made.width = max(made.width, 200)
     return made
-
-
-def duration(seconds: float) -> str:
-    if seconds < 90:
-        return f"{math.ceil(seconds)} s"
-    return f"{seconds / 60:.0f} min" if seconds < 90 * 60 else f"{seconds / 3600:,.1f} h"

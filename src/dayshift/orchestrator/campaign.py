@@ -9,7 +9,7 @@ from dayshift.campaigns.plan import Plan
 from dayshift.errors import InputError, Problem
 from dayshift.orchestrator.attempts import end_record
 from dayshift.orchestrator.backlog import Backlog, Work
-from dayshift.orchestrator.changes import RERUN_FIX, counted, freeze, refuse_conflicts
+from dayshift.orchestrator.changes import RERUN_FIX, freeze, refuse_conflicts
 from dayshift.orchestrator.cluster import Cluster, ray_cluster
 from dayshift.orchestrator.engine import Engine, setup_of
 from dayshift.orchestrator.interrupts import Interrupts
@@ -19,6 +19,7 @@ from dayshift.orchestrator.progress import Progress
 from dayshift.orchestrator.replay import DIVERGED
 from dayshift.orchestrator.scheduler import CellPrice, Scheduler, job_for
 from dayshift.orchestrator.screening import screen
+from dayshift.phrases import counted
 from dayshift.store.folder import RunFolder
 from dayshift.store.projection import SUPERSEDED
 from dayshift.store.writer import RunWriter, open_for_writing

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from decimal import Decimal
 
-ZERO = Decimal(0)
+from dayshift.pricing.tariff import ZERO
 
 
 @dataclass

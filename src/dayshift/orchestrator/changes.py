@@ -8,6 +8,7 @@ import polars as pl
 from dayshift.campaigns.plan import Cell, Plan
 from dayshift.errors import InputError, Problem
 from dayshift.orchestrator.backlog import Backlog
+from dayshift.phrases import counted, some_of
 from dayshift.pricing.display import dollars
 from dayshift.pricing.tariff import PriceList
 from dayshift.runs.standing import CELL_KEY, case_list
@@ -33,7 +34,7 @@ def refuse_conflicts(plan: Plan, before: FrozenPlan, backlog: Backlog, tables: T
         causes = _causes(plan, before, backlog, paid)
         for cause, cells in causes.items():
             cases = list(dict.fromkeys(cell.case for cell in cells))
-            named = f" ({listed(cases)})" if cause.startswith("cases") else ""
+            named = f" ({some_of(cases)})" if cause.startswith("cases") else ""
             message = f"{cause}{named}, which voids {counted(len(cells), 'cell')}."
             problems.append(Problem(message, RERUN_FIX, str(plan.out)))
     if problems:
@@ -136,11 +137,3 @@ def _keep_dropped(frozen: FrozenPlan, before: FrozenPlan, tables: Tables) -> Non
             frozen.assignments.append(assignment.model_copy(update={"in_spec": False}))
     frozen.models |= {name: model for name, model in before.models.items() if name not in frozen.models}
     frozen.suites |= {name: suite for name, suite in before.suites.items() if name not in frozen.suites}
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
-def listed(names: list[str], most: int = 5) -> str:
-    return ", ".join(names[:most]) + (f" and {len(names) - most:,} more" if len(names) > most else "")

@@ -9,10 +9,10 @@ import polars as pl
 
 from dayshift.campaigns.plan import Plan, PlannedModel
 from dayshift.orchestrator.backlog import Work
-from dayshift.orchestrator.cap import ZERO, Cap
+from dayshift.orchestrator.cap import Cap
 from dayshift.orchestrator.limits import Limiter
 from dayshift.pricing.accounting import costs
-from dayshift.pricing.tariff import PriceList
+from dayshift.pricing.tariff import ZERO, PriceList
 from dayshift.store.journal import Record
 
 

@@ -11,9 +11,10 @@ import polars as pl
 
 from dayshift.campaigns.plan import Plan
 from dayshift.orchestrator.backlog import Backlog
-from dayshift.orchestrator.cap import ZERO, Cap
+from dayshift.orchestrator.cap import Cap
 from dayshift.orchestrator.lanes import Lane
 from dayshift.pricing.accounting import costs
+from dayshift.pricing.tariff import ZERO
 from dayshift.store.journal import Record
 from dayshift.store.projection import ATTEMPT_KEY, SUPERSEDED, OpenAttempt, Projection
 
@@ -186,6 +187,13 @@ class Progress:
             counts.latency_sum_s += latency_s
         for kind in TOKEN_KINDS:
             counts.tokens[kind] += row.get(kind, 0)
+
+    def count(self, *statuses: str) -> int:
+        return sum(
+            counts.pending if status == "pending" else counts.by_status[status]
+            for counts in self.cells.values()
+            for status in statuses
+        )
 
     def seconds_left(self, model: str) -> float | None:
         if not self.played[model] or self.lanes[model].parked:

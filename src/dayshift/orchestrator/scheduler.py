@@ -8,10 +8,11 @@ from itertools import chain
 
 from dayshift.campaigns.plan import Plan
 from dayshift.orchestrator.backlog import Backlog, Work
-from dayshift.orchestrator.cap import ZERO, Cap
+from dayshift.orchestrator.cap import Cap
 from dayshift.orchestrator.lanes import Lease
 from dayshift.orchestrator.ledger import BUDGET, Ledger
 from dayshift.orchestrator.protocol import Job, Recorded
+from dayshift.pricing.tariff import ZERO
 from dayshift.store.attempts import Step
 from dayshift.store.writer import RunWriter
 from dayshift.tasks.episode import BAD_ROLE_REPLY

@@ -3,6 +3,8 @@
 from decimal import ROUND_CEILING, ROUND_HALF_UP, Decimal
 from typing import TYPE_CHECKING, overload
 
+from dayshift.phrases import counted
+
 if TYPE_CHECKING:
     from dayshift.pricing.accounting import Cost
 
@@ -57,16 +59,12 @@ def cost_notes(cost: "Cost") -> list[str]:
         else:
             bound = f"at most {dollars(cost.unknown_bound_usd, ROUND_CEILING)} more"
         notes.append(
-            f"(+) The figure leaves out {_requests(cost.calls_without_usage)} without usage: {bound}."
+            f"(+) The figure leaves out {counted(cost.calls_without_usage, 'request')} without usage: {bound}."
         )
-    charged = f"{dollars(cost.charged_usd)} for {_requests(cost.calls_with_charge)}"
+    charged = f"{dollars(cost.charged_usd)} for {counted(cost.calls_with_charge, 'request')}"
     if cost.reported_differs:
         gap = f"{dollars(abs(cost.charge_gap_usd))} {'more' if cost.charge_gap_usd > 0 else 'less'}"
         notes.append(f"(!) The provider reported {charged}, {gap} than the tariff gives.")
     elif cost.usd is None and cost.calls_with_charge:
         notes.append(f"The provider reported {charged}.")
     return notes
-
-
-def _requests(count: int) -> str:
-    return f"{count:,} request{'' if count == 1 else 's'}"

@@ -2,6 +2,7 @@
 
 import polars as pl
 
+from dayshift.phrases import some_of
 from dayshift.store.folder import Damage, RunFolder
 from dayshift.store.plan import FrozenPlan
 from dayshift.store.projection import SUPERSEDED
@@ -60,8 +61,7 @@ def counting_cells(assigned: pl.DataFrame, cells: pl.DataFrame) -> pl.DataFrame:
 def notes_on(plan: FrozenPlan, standing: pl.DataFrame, ended: pl.DataFrame, calls: pl.DataFrame) -> list[str]:
     notes = []
     if dropped := [f"{each.model} on {each.suite}" for each in plan.assignments if not each.in_spec]:
-        more = f" and {len(dropped) - 5} more" if len(dropped) > 5 else ""
-        notes.append(f"No longer in the spec, but still reported: {', '.join(dropped[:5])}{more}.")
+        notes.append(f"No longer in the spec, but still reported: {some_of(dropped)}.")
     if outside := ended.join(standing, on=CELL_KEY, how="anti").n_unique():
         notes.append(
             f"{outside:,} cells on record are no longer assigned: they count in costs, not in rates."

@@ -7,13 +7,12 @@ from typing import Any
 
 import polars as pl
 
+from dayshift.analysis.rates import STATUSES
 from dayshift.pricing.accounting import Cost, costs
 from dayshift.pricing.display import exact
 from dayshift.runs.run import open_run
 from dayshift.store.folder import RunFolder
 from dayshift.store.lock import live_holder
-
-STATUSES = ("scored", "excluded", "aborted", "pending")
 
 
 @dataclass(frozen=True)

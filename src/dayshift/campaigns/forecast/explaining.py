@@ -1,7 +1,7 @@
 """A forecast's assumptions and warnings, in plain words."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from decimal import Decimal
 
 from dayshift.campaigns.forecast import habits
@@ -9,10 +9,10 @@ from dayshift.campaigns.forecast.figures import Estimate, Line
 from dayshift.campaigns.forecast.projection import COVERAGE
 from dayshift.campaigns.forecast.sampling import BORROWED_FACTOR, Sample
 from dayshift.campaigns.plan import Plan
+from dayshift.phrases import some_of
 from dayshift.pricing.display import dollars
 
 FEW_CELLS = 30
-NAMES_SHOWN = 5
 
 Samples = Mapping[tuple[str, str], Sample]
 """By contestant and suite."""
@@ -23,7 +23,7 @@ def assumptions(plan: Plan, samples: Samples) -> Iterator[str]:
     for (model, suite), sample in samples.items():
         alike[suite, sample.basis, len(sample.cells)].append(model)
     for (suite, basis, count), models in alike.items():
-        subject, cells = f"{_listed(models)} on {suite}", f"{count:,} cell{'' if count == 1 else 's'}"
+        subject, cells = f"{some_of(models)} on {suite}", f"{count:,} cell{'' if count == 1 else 's'}"
         if basis == "measured":
             caution = " So few can miss the rare, dear cell." if count < FEW_CELLS else ""
             yield f"{subject}: measured on {cells}{' each' if len(models) > 1 else ''}.{caution}"
@@ -45,12 +45,12 @@ def _price_sources(plan: Plan) -> Iterator[str]:
         if model.tariff and not model.tariff.free:
             sources[model.tariff.source.partition(", ")[0]].append(name)
     for source, names in sources.items():
-        yield f"Today's prices for {_listed(names)} are from {source}."
+        yield f"Today's prices for {some_of(names)} are from {source}."
 
 
 def unknowns(plan: Plan, samples: Samples) -> Iterator[str]:
     if unpriced := [name for name, model in plan.models.items() if model.tariff is None]:
-        yield f"No price is known for {_listed(unpriced)}. Give a `tariff` in the spec, or `tariff: free`."
+        yield f"No price is known for {some_of(unpriced)}. Give a `tariff` in the spec, or `tariff: free`."
     obstacles = {
         suite: sample.obstacle
         for (model, suite), sample in samples.items()
@@ -77,9 +77,3 @@ def _cap_in_reach(who: str, cap: Decimal | None, lines: Sequence[Line]) -> Itera
         yield f"{who} is expected to stop at its cap of {dollars(cap)} before it is done."
     elif total.high_usd is not None and total.high_usd > cap:
         yield f"{who} may stop at its cap of {dollars(cap)} before it is done."
-
-
-def _listed(names: Iterable[str]) -> str:
-    every = list(names)
-    more = f" and {len(every) - NAMES_SHOWN} more" if len(every) > NAMES_SHOWN else ""
-    return ", ".join(every[:NAMES_SHOWN]) + more

@@ -7,7 +7,8 @@ from dayshift.analysis.breakdowns import Point
 from dayshift.analysis.figures import Result, SuiteSummary
 from dayshift.dashboards.html.labels import Box
 from dayshift.dashboards.html.scales import Scale, linear, logarithmic
-from dayshift.dashboards.results_text import counted, figure
+from dayshift.dashboards.results_text import figure
+from dayshift.phrases import counted
 from dayshift.tasks.suite import Metric, Unit
 
 AREA = Box(50, 8, 244, 128)

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from dayshift.analysis.figures import HeadToHead, Result, SuiteSummary
 from dayshift.analysis.rates import Rates
 from dayshift.dashboards.html.links import cases_link
-from dayshift.dashboards.results_text import counted, figure, percent, signed, signed_span, span, unit_of
+from dayshift.dashboards.results_text import figure, percent, signed, signed_span, span, unit_of
+from dayshift.phrases import counted
 from dayshift.tasks.suite import Metric, Unit
 
 MAX_COLUMNS = 40

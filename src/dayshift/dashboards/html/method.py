@@ -9,8 +9,9 @@ from typing import Any
 import polars as pl
 
 from dayshift.analysis.dataset import Dataset
-from dayshift.dashboards.results_text import NOTHING, Section, counted
+from dayshift.dashboards.results_text import NOTHING, Section
 from dayshift.encoding import to_json
+from dayshift.phrases import counted
 from dayshift.pricing.display import dollars, exact
 from dayshift.pricing.tariff import Tariff, TokenPrices
 from dayshift.runs.run import Run

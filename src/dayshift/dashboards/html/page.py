@@ -24,6 +24,7 @@ from dayshift.dashboards.results_leaderboard import closing
 from dayshift.dashboards.spreadsheet import results_csv
 from dayshift.dashboards.text import inert
 from dayshift.encoding import to_json
+from dayshift.phrases import counted
 from dayshift.pricing.display import flagged
 from dayshift.runs.run import Run
 from dayshift.runs.sources import with_source
@@ -84,8 +85,8 @@ def _environment() -> jinja2.Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    wording = ("NOTHING", "counted", "figure", "signed", "signed_span", "span")
-    environment.globals |= {name: getattr(results_text, name) for name in wording}
+    wording = ("NOTHING", "figure", "signed", "signed_span", "span")
+    environment.globals |= {name: getattr(results_text, name) for name in wording} | {"counted": counted}
     environment.globals |= {"cases_link": cases_link, "flagged": flagged}
     environment.filters["css_share"] = lambda share: f"{100 * share:.2f}%"
     environment.filters["sentence"] = lambda text: text[:1].upper() + text[1:]

@@ -3,10 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from dayshift.analysis.caveats import some_of
 from dayshift.analysis.figures import HeadToHead, Result, SuiteSummary
 from dayshift.dashboards.html.scatter import has_a_place
-from dayshift.dashboards.results_text import counted
+from dayshift.phrases import counted, some_of
 
 
 @dataclass(frozen=True)
