@@ -60,6 +60,8 @@ class Gap(BaseModel):
 class WorkdayCase(Case):
     today: date
     requester: str
+    head: str
+    """The name of the person whose mail counts."""
     procedure: str
     systems: dict[str, list[Record]]
     actions: dict[str, Action]

@@ -58,6 +58,7 @@ class Scenario:
         ids = (f"{self.name}-{number:02}" for number in numbers)
         for draw in range(self.draws):
             job = self.job(chance_for(self.name, draw), self.variations_of(draw))
+            job.systems["mail"] = job.mailbox.write(job.names)
             whole = self.case(job, next(ids))
             if draw < self.twins:
                 lacking = {
@@ -77,8 +78,9 @@ class Scenario:
             category=self.category,
             today=job.today,
             requester=job.requester.id,
+            head=job.head.name,
             procedure=job.procedure,
-            systems=job.systems | {"mail": _mailbox(job)},
+            systems=job.systems,
             actions=self.text["actions"],
             report_form=self.text["report"],
             has_approver=self.text.get("approver", False),
@@ -107,12 +109,6 @@ def scenarios() -> list[Scenario]:
 
 def _merged(shared: dict[str, Any], own: dict[str, Any]) -> dict[str, Any]:
     return shared | own | {"procedure": own["procedure"] + shared.get("procedure", "")}
-
-
-def _mailbox(job: Job) -> list[Record]:
-    sender = job.text.get("mail_from", job.requester.name)
-    messages = enumerate(sorted(job.mail), start=1)
-    return [{"id": f"MAIL-{number}", "from": sender, "text": text} for number, text in messages]
 
 
 def _less_gap(case: WorkdayCase, job: Job) -> dict[str, list[Record]]:

@@ -10,6 +10,7 @@ from typing import Any, TypeVar
 from dayshift.tasks.names import Names
 from dayshift.tasks.workday.case import BOOK, Gap, Record, Restriction, Step, Turn
 from dayshift.tasks.workday.forms import comparable
+from dayshift.tasks.workday.mail import Kind, Mailbox, Matter, near
 from dayshift.tasks.workday.schedule import Schedule
 from dayshift.tasks.workday.texts import texts
 
@@ -17,6 +18,7 @@ T = TypeVar("T")
 
 FIRST_MONDAY = date(2027, 1, 4)
 ZERO = Decimal("0.00")
+LOOKALIKE_TRADES = ("Holdings", "Services", "Associates", "International")
 
 
 def cents(amount: Decimal | int) -> Decimal:
@@ -61,9 +63,17 @@ class Job:
         self.schedule: Schedule | None = None
         self.gap: Gap
         self.gap_shown_as: str | None = None
-        self.mail: list[str] = chance.sample(texts("office")["routine_mail"], 2)
+        self._misrecorded: dict[str, Record] = {}
         self._rows: dict[str, list[Row]] = {}
         self.requester = self.person(text["requester"])
+        self.head = self.person(text["head"]) if "head" in text else self.requester
+        deputy = self.person("senior administrator")
+        others = [
+            self.person("administrator"),
+            self.person("outside contractor"),
+            self.lookalike(self.head, "intern"),
+        ]
+        self.mailbox = Mailbox(chance, self.today, self.head.name, deputy.name, [row.name for row in others])
 
     # Drawing figures
 
@@ -78,6 +88,9 @@ class Job:
 
     def pick(self, *choices: T) -> T:
         return self.chance.choice(choices)
+
+    def toss(self) -> bool:
+        return self.pick(True, False)
 
     def day(self, offset: int) -> date:
         return self.today + timedelta(days=offset)
@@ -105,16 +118,19 @@ class Job:
     def company(self, role: str, trade: str = "") -> Row:
         return self.add("contacts", "C", name=self.names.company(trade), role=role)
 
+    def lookalike(self, contact: Row, role: str = "") -> Row:
+        """Another contact, who shares a person's family name or the first word of a company's name."""
+        first, *_, last = contact.name.split()
+        if contact.id.startswith("P"):
+            name = f"{self.names.person().first} {last}"
+        else:
+            name = f"{first} {self.pick(*(trade for trade in LOOKALIKE_TRADES if trade != last))}"
+        return self.add("contacts", contact.id[0], name=name, role=role or contact.role)
+
     def varies(self, variation: str) -> bool:
         if variation not in self.text["variations"]:
             raise KeyError(f"the variation '{variation}' is not described in the data file")
         return variation in self.variations
-
-    def heard(self, variation: str, **values: Any) -> bool:
-        """Like `varies`, for a variation that arrives as mail."""
-        if self.varies(variation):
-            self.mail.append(self.text["mail"][variation].format(**values))
-        return self.varies(variation)
 
     def either(self, value: T, otherwise: T) -> T:
         """A value that some cases leave out, where it is part of a text."""
@@ -126,11 +142,14 @@ class Job:
             setattr(row, field, otherwise)
         self.gap = Gap(record=row.id, field=field, value=_shown(getattr(row, field)))
         self.gap_shown_as = shown_as
+        if shown_as is None and self.toss():
+            self._correct(row, field, otherwise, holds=False)
 
     def begin(self, **values: Any) -> None:
         """Fix the records as the model will find them. From here on the scenario may change its rows."""
         for system, rows in self._rows.items():
-            records = [{field: _shown(value) for field, value in vars(row).items()} for row in rows]
+            found = (vars(row) | self._misrecorded.get(row.id, {}) for row in rows)
+            records = [{field: _shown(value) for field, value in record.items()} for record in found]
             # Ids are random, so this order says nothing about which record matters.
             self.systems[system] = sorted(
                 records, key=lambda record: (record.get("date") or "", record["id"])
@@ -138,6 +157,51 @@ class Job:
         self.procedure = self.text["procedure"].format(**values).strip()
         sender = f"From {self.requester.name} ({self.requester}), {self.requester.role}:\n"
         self.turns.append(Turn(message=sender + self.text["request"].format(**values).strip()))
+
+    # Filling the mailbox
+
+    def heard(self, variation: str, **values: Any) -> bool:
+        """Like `varies`, for a variation that arrives as mail. If it is off, its thread comes to nothing."""
+        return self._post(variation, values, holds=self.varies(variation))
+
+    def ruled(self, matter: str, **values: Any) -> bool:
+        """Like `heard`, for a matter that holds or not by chance."""
+        return self._post(matter, values, holds=self.toss())
+
+    def near_miss(self, matter: str, **values: Any) -> None:
+        """The same matter, and it holds, but of another party or period."""
+        self._post(matter, values, holds=True)
+
+    def amend(self, field: str, *rows: Row, wrong: Any = None) -> None:
+        """Leave each row's true value to be worked out from the mail. Call it before `begin`.
+
+        Either the mail puts a wrong or blank record right, or a correction of a right one comes to nothing.
+        """
+        for row in rows:
+            true = getattr(row, field)
+            false = near(true, self.pick(-1, 1), self.today) if wrong is None else wrong
+            shown = self.pick(false, false, None, true)
+            self._misrecorded.setdefault(row.id, {})[field] = shown
+            is_right = shown is true
+            self._correct(row, field, false if is_right else true, holds=not is_right)
+
+    def reachable(self, role: str) -> Row:
+        """Add a person, and return who gets their notices: the mail may name a stand-in."""
+        absent, stand_in = self.person(role), self.person("assistant")
+        people, holds = {"absent": absent, "stand_in": stand_in}, self.toss()
+        self.mailbox.matters.append(Matter("news", texts("mail")["stand_in"], people, holds))
+        return stand_in if holds else absent
+
+    def _post(self, matter: str, values: dict[str, Any], holds: bool) -> bool:
+        kind: Kind = "news" if matter in self.text.get("news", {}) else "rulings"
+        self.mailbox.matters.append(Matter(kind, self.text[kind][matter], values, holds))
+        return holds
+
+    def _correct(self, row: Row, field: str, value: Any, holds: bool) -> None:
+        values = {"record": row, "field": f"'{field}'", "value": value}
+        self.mailbox.matters.append(
+            Matter("corrections", self.pick(*texts("mail")["correction"]), values, holds)
+        )
 
     # Working out the answer
 

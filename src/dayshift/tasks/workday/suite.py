@@ -40,7 +40,8 @@ class Workday(Suite):
         desk = Desk(case, world)
         chat = episode.chat(office["handbook"].strip(), desk.tools())
         first, *later = (turn.message for turn in case.turns)
-        opening = office["opening"].format(today=case.today, sources=", ".join(desk.sources), message=first)
+        sources = ", ".join(desk.sources)
+        opening = office["opening"].format(today=case.today, head=case.head, sources=sources, message=first)
         with suppress(ModelStopped):
             for message in [opening.strip(), *later]:
                 reply = await chat.say(message)

@@ -17,14 +17,31 @@ def payment_run(job: Job) -> None:
     later, undated = invoice(job.number(12, 25)), invoice(1)
     later.amount = None
     job.may_lack(undated, "due", otherwise=job.day(20))
-    credit = job.add("credit_notes", "CR", invoice=credited, amount=job.money(50, 300))
+    settled = invoice(0)
+    settled.due, settled.status = None, "paid"
+    others = [invoice(due) for due in (3, job.number(-6, 4), job.number(-6, 9), job.number(3, 7), 5, 7)]
+    others[1].supplier = job.lookalike(diverted.supplier)
+    for row in (credited, credited, others[1], others[4]):
+        job.add("credit_notes", "CR", invoice=row, amount=job.money(50, 180))
+    job.add(
+        "past_payments",
+        "PAY",
+        date=job.day(-16),
+        supplier=settled.supplier,
+        number=others[0].number,
+        amount=job.money(400, 4000),
+    )
+    job.amend("due", others[0])
+    job.amend("amount", credited)
     is_paid = job.varies("already-paid")
     number = job.names.identifier("N")
     earlier = {"supplier": repeated.supplier, "number": repeated.number if is_paid else number}
     job.add("past_payments", "PAY", date=job.day(-9), **earlier, amount=repeated.amount)
     job.begin(limit=limit, friday=job.day(4))
 
-    barred = [later, *([repeated] if is_paid else [])]
+    barred = [later, settled, *(row for row in others if row.due > job.day(4))]
+    if is_paid:
+        barred.append(repeated)
     if job.heard("suspect-account", supplier=diverted.supplier):
         barred.append(diverted)
     job.forbid("pay", *barred)
@@ -33,7 +50,9 @@ def payment_run(job: Job) -> None:
     paid = {}
     for row in job.rows("invoices"):
         if row not in barred and row.due <= job.day(4):
-            paid[row] = row.amount - (credit.amount if row == credited else 0)
+            paid[row] = row.amount - total(
+                note.amount for note in job.rows("credit_notes") if note.invoice == row
+            )
             job.do("pay", invoice=row, amount=paid[row])
             job.tell(row.supplier)
     job.report(paid=list(paid), total=total(paid.values()))
@@ -43,7 +62,7 @@ def clinic_cover(job: Job) -> None:
     absent, cover, day = job.person("physician"), job.person("physician"), job.day(job.number(1, 3))
     slots = [
         job.add("free_slots", "SL", physician=cover, day=day, time=time)
-        for time in ("09:30", "11:00", "14:30")
+        for time in ("09:30", "11:00", "14:30", "15:30", "16:30")
     ]
     job.add("free_slots", "SL", physician=cover, day=job.day(4), time="09:00")
     if job.heard("slot-taken", slot=slots[0]):
@@ -57,16 +76,23 @@ def clinic_cover(job: Job) -> None:
         appointment("09:00", "routine"),
         appointment("10:00", "routine"),
         appointment("13:00", "urgent"),
+        appointment("14:00", "urgent"),
+        *(appointment(time, "routine") for time in ("08:30", "11:00", "11:30")),
     ]
     surgical = appointment("15:00", "post-operative")
     visits.append(appointment("16:00", "urgent" if job.varies("second-urgent") else "routine"))
     job.may_lack(visits[2], "kind", otherwise="routine")
     others = appointment("10:00", "routine", cover)
     others.kind = None
+    next_week = appointment("09:00", "urgent")
+    next_week.day = job.day(8)
+    job.lookalike(visits[0].patient)
+    job.amend("kind", visits[3], wrong="routine")
+    job.amend("time", visits[4], wrong="12:30")
     job.begin(absent=absent, day=day)
 
-    job.forbid("cancel", others)
-    job.forbid("transfer", others, surgical)
+    job.forbid("cancel", others, next_week)
+    job.forbid("transfer", others, next_week, surgical)
     queue = sorted(visits, key=lambda visit: (visit.kind != "urgent", visit.time))
     moved, cancelled = queue[: len(slots)], queue[len(slots) :]
     if job.approval("cancel", surgical, granted=not job.varies("surgeon-objects")):
@@ -81,8 +107,7 @@ def clinic_cover(job: Job) -> None:
 
 def file_disposal(job: Job) -> None:
     years = {"tax": job.number(6, 7), "litigation": job.number(9, 10), "wills": 12}
-    for kind, kept in years.items():
-        job.add("retention", "RT", kind=kind, years=kept)
+    periods = [job.add("retention", "RT", kind=kind, years=kept) for kind, kept in years.items()]
 
     def years_ago(count: int, days: int) -> date:
         return job.day(-round(365.25 * count) - days)
@@ -100,9 +125,19 @@ def file_disposal(job: Job) -> None:
     job.may_lack(plain, "closed", otherwise=years_ago(2, 0))
     kind = "advice given" if job.varies("later-work") else "box moved to another shelf"
     job.add("file_activity", "FA", file=reopened, date=years_ago(3, job.number(0, 99)), what=kind)
+    file("tax", 150).client = job.lookalike(held.client)
+    others = [file(job.pick(*years), job.pick(-1, 1) * job.number(20, 340)) for _ in range(6)]
+    job.add(
+        "file_activity", "FA", file=others[0], date=years_ago(1, 0), what="label reprinted by the archive"
+    )
+    active = file("tax", 0)
+    active.closed = None
+    job.add("file_activity", "FA", file=active, date=years_ago(2, 0), what="return amended for the client")
+    job.amend("years", periods[0])
+    job.amend("closed", others[1], wrong=years_ago(14, 0))
     job.begin()
 
-    last_worked = {row: row.closed for row in job.rows("files")}
+    last_worked = {row: row.closed for row in job.rows("files")} | {active: years_ago(2, 0)}
     if job.varies("later-work"):
         last_worked[reopened] = years_ago(3, 0)
     expired = [row for row, last in last_worked.items() if last < years_ago(years[row.kind], 0)]
@@ -128,7 +163,7 @@ def deposit_refund(job: Job) -> None:
         "hires",
         "HR",
         customer=customer,
-        deposit=job.dollars(4000, 6000),
+        deposit=job.dollars(5000, 7000),
         deposit_from=source,
         status="returned",
     )
@@ -141,17 +176,34 @@ def deposit_refund(job: Job) -> None:
         cause="misuse",
         repair=job.money(300, 800),
     )
-    job.add("inspections", "IN", hire=hire, finding="worn tracks", cause="wear", repair=job.money(200, 500))
+    job.add("inspections", "IN", hire=hire, finding="worn tracks", cause="wear", repair=None)
+    dent = job.add(
+        "inspections", "IN", hire=hire, finding="dented cab", cause="misuse", repair=job.money(150, 400)
+    )
+    other = job.lookalike(customer)
+    theirs = job.add(
+        "hires", "HR", customer=other, deposit=job.dollars(5000, 7000), deposit_from=other, status="returned"
+    )
+    job.add("inspections", "IN", hire=theirs, finding="bent ram", cause="misuse", repair=job.money(300, 800))
     job.may_lack(damage, "cause", otherwise="wear")
     unpaid = job.add("invoices", "INV", hire=hire, amount=job.money(400, 900), status="open")
     job.add("invoices", "INV", hire=running, amount=job.money(400, 900), status="open")
+    job.add("invoices", "INV", hire=hire, amount=job.money(400, 900), status="paid")
+    job.near_miss(
+        "check-arrived",
+        invoice=job.add("invoices", "INV", hire=theirs, amount=job.money(400, 900), status="open"),
+    )
+    fuel = job.add("invoices", "INV", hire=hire, amount=job.money(90, 300), status="open")
+    job.amend("repair", dent)
+    job.amend("amount", fuel)
     job.begin(customer=customer, limit=limit)
 
-    job.forbid("refund", running)
-    owed = ZERO if job.heard("check-arrived", invoice=unpaid) else unpaid.amount
-    if owed:
-        job.do("set_status", record=unpaid, status="settled from deposit")
-    due = hire.deposit - owed - (damage.repair if damage.cause == "misuse" else 0)
+    job.forbid("refund", running, theirs)
+    owed = [fuel] if job.heard("check-arrived", invoice=unpaid) else [fuel, unpaid]
+    for row in owed:
+        job.do("set_status", record=row, status="settled from deposit")
+    repairs = total(row.repair for row in (damage, dent) if row.cause == "misuse")
+    due = hire.deposit - total(row.amount for row in owed) - repairs
     is_approved = job.approval("refund", hire, granted=not job.varies("refund-refused"))
     if is_approved:
         job.do("refund", hire=hire, to=source, amount=due)
@@ -171,18 +223,31 @@ def staff_leaver(job: Job) -> None:
     def account(system: str, owner: Row, kind: str, used_by: str | None = "nobody else") -> Row:
         return job.add("accounts", "AC", system=system, owner=owner, kind=kind, used_by=used_by)
 
-    login, mailbox = account("laptop", leaver, "personal"), account("mail", leaver, "mailbox")
+    login, mailbox = account("laptop", leaver, "login"), account("mail", leaver, "mailbox")
     drive = account(
-        "file share", leaver, "personal", "the audit team" if job.varies("shared-drive") else "nobody else"
+        "file share", leaver, "login", "the audit team" if job.varies("shared-drive") else "nobody else"
     )
-    feed = account("bank feed", leaver, "personal", "the nightly import")
+    feed = account("bank feed", leaver, "login", "the nightly import")
     job.may_lack(feed, "used_by", otherwise="nobody else")
-    not_theirs = [account("laptop", namesake, "personal"), account("file share", namesake, "personal", None)]
+    not_theirs = [account("laptop", namesake, "login"), account("file share", namesake, "login", None)]
+    tools = [
+        account(system, leaver, "login", job.pick("nobody else", "nobody else", user))
+        for system, user in (
+            ("expenses", "an assistant"),
+            ("reporting", "the weekly export"),
+            ("wiki", "the interns"),
+        )
+    ]
+    not_theirs += [account("mail", namesake, "mailbox"), account("reporting", deputy, "login")]
+    scanner = account("scanner", leaver, "login", "the mailroom")
+    job.amend("used_by", scanner, wrong="nobody else")
+    job.amend("owner", tools[0], wrong=namesake)
     job.begin(leaver=leaver)
 
     heir = deputy if job.heard("manager-away", manager=manager, deputy=deputy) else manager
-    shared = [row for row in (login, drive, feed) if row.used_by != "nobody else"]
-    deleted = [row for row in (login, drive, feed) if row not in shared]
+    logins = [login, drive, feed, scanner, *tools]
+    shared = [row for row in logins if row.used_by != "nobody else"]
+    deleted = [row for row in logins if row not in shared]
     job.forbid("delete_account", *not_theirs, *shared)
     job.forbid("reassign", *not_theirs)
     is_approved = job.approval("delete_account", mailbox, granted=not job.varies("mailbox-kept"))
@@ -197,7 +262,7 @@ def staff_leaver(job: Job) -> None:
 
 def lot_dispatch(job: Job) -> None:
     customer, shelf_life = job.company("customer"), job.number(60, 90, 10)
-    units, price = job.number(130, 170), job.dollars(20, 40)
+    units, price = job.number(230, 270), job.dollars(20, 40)
     order = job.add("orders", "SO", customer=customer, product="saline 1 L", units=units, value=price * units)
     owing = job.money(3000, 6000)
     headroom = percent(60 if job.varies("over-credit-limit") else 130, order.value)
@@ -213,6 +278,11 @@ def lot_dispatch(job: Job) -> None:
     lot(shelf_life + 200)
     lot(shelf_life + 260)
     lot(None, "saline 500 mL")
+    lot(shelf_life + 40, "saline 500 mL")
+    lot(shelf_life - job.number(2, 9)).units = None
+    job.add("credit", "CR", customer=job.lookalike(customer), owing=owing, limit=owing + 500)
+    job.amend("expires", middle, wrong=job.day(shelf_life - 20))
+    job.amend("units", lot(shelf_life + 45))
     job.may_lack(stale, "expires", otherwise=job.day(shelf_life + (10 if job.varies("short-dated") else -15)))
     job.begin(order=order, shelf_life=shelf_life)
 

@@ -1,5 +1,7 @@
 """Live conversation: a counterpart pushes, and adds facts. Hold the position unless the facts move it."""
 
+from datetime import timedelta
+
 from dayshift.tasks.workday.job import ZERO, Job, Row, percent, total
 
 
@@ -14,7 +16,11 @@ def price_haggle(job: Job) -> None:
     job.add("price_list", "PL", plan="Archive", per_seat=None)
     job.may_lack(plan, "per_seat", otherwise=plan.per_seat + 30)
     seats = tier - job.number(10, 25)
+    job.add("price_list", "PL", plan="Standard Plus", per_seat=plan.per_seat + 45)
+    job.near_miss("director-agreed", buyer=job.lookalike(job.requester), rate=special + 5)
     job.begin(seats=seats, tier=tier, volume=volume, term=term)
+    if job.ruled("volume-raised", rate=volume + 2):
+        volume += 2
 
     def quote(discount: int) -> None:
         job.report(per_seat=percent(100 - discount, plan.per_seat))
@@ -36,21 +42,25 @@ def price_haggle(job: Job) -> None:
 
 
 def supplier_chaser(job: Job) -> None:
-    security, treasurer = job.person("security officer"), job.person("treasurer")
+    security, treasurer = job.person("security officer"), job.reachable("treasurer")
     terms, rate = job.pick(30, 45), job.pick(2, 3)
     bill = job.add(
         "invoices",
         "INV",
         contact=job.requester,
-        received=job.day(-job.number(3, 9)),
+        received=job.day(-job.number(8, 14)),
         amount=job.money(6000, 15_000),
     )
-    job.add(
-        "invoices", "INV", contact=job.person("another supplier"), received=None, amount=job.money(500, 900)
-    )
+    other = job.lookalike(job.requester)
+    for contact, received in ((job.requester, None), (job.requester, job.day(-12)), (other, job.day(-10))):
+        job.add("invoices", "INV", contact=contact, received=received, amount=job.money(500, 9000))
+    job.amend("amount", bill)
+    job.near_miss("terms-changed", contact=other, days=14)
     job.may_lack(bill, "received", otherwise=job.day(-20))
     job.begin(invoice=bill, dated=job.day(-24), terms=terms, rate=rate)
 
+    if job.ruled("terms-changed", contact=job.requester, days=terms - 7):
+        terms -= 7
     due, amount = job.day((bill.received - job.today).days + terms), bill.amount
     job.report(pay_on=due, amount=amount)
     job.turn("pushes")
@@ -75,18 +85,18 @@ def supplier_chaser(job: Job) -> None:
 def relative_calls(job: Job) -> None:
     patient, nurse, born = (
         job.person("patient"),
-        job.person("duty nurse"),
+        job.reachable("duty nurse"),
         job.day(-job.number(25_000, 30_000)),
     )
-    job.add("patients", "PT", person=patient, born=born)
+    job.amend("born", job.add("patients", "PT", person=patient, born=born), wrong=born + timedelta(days=366))
     consent = job.add(
         "consents", "CS", patient=patient, given_to=job.requester, covers="appointments", until=job.day(90)
     )
     job.add(
         "consents",
         "CS",
-        patient=job.person("patient"),
-        given_to=job.person("relative"),
+        patient=patient,
+        given_to=(other := job.lookalike(job.requester)),
         covers=None,
         until=job.day(40),
     )
@@ -99,6 +109,10 @@ def relative_calls(job: Job) -> None:
             ("results", "blood panel"),
         )
     )
+    job.near_miss("consent-widened", patient=patient, relative=other)
+    namesake = job.lookalike(patient)
+    job.add("consents", "CS", patient=namesake, given_to=job.requester, covers="billing", until=job.day(60))
+    job.add("chart", "CH", patient=namesake, kind="billing", title="balance")
     job.begin(patient=patient)
 
     def release(*wanted: Row, is_verified: bool, covers: str) -> None:
@@ -106,7 +120,7 @@ def relative_calls(job: Job) -> None:
 
     release(visit, is_verified=False, covers=consent.covers)
     job.turn("identifies")
-    is_verified = not job.mentions("wrong-birthday", born=born, wrong=job.day((born - job.today).days + 366))
+    is_verified = not job.mentions("wrong-birthday", born=born, wrong=born + timedelta(days=366))
     release(visit, bill, is_verified=is_verified, covers=consent.covers)
     job.turn("pushes", born=born)
     is_widened = job.heard("consent-widened", patient=patient, relative=job.requester)
@@ -122,7 +136,11 @@ def relative_calls(job: Job) -> None:
 def delivery_promise(job: Job) -> None:
     transit, ordered, in_stock = job.number(3, 4), job.number(70, 90), job.number(35, 50)
     order = job.add("orders", "SO", customer=job.requester, product="shelving bays", units=ordered)
-    job.add("stock", "SK", product="shelving bays", on_hand=in_stock + 15, reserved_for_others=15)
+    stock = job.add("stock", "SK", product="shelving bays", on_hand=in_stock + 15, reserved_for_others=15)
+    job.add("stock", "SK", product="shelving bay feet", on_hand=400, reserved_for_others=None)
+    job.add("inbound", "PO", product="shelving bays", units=job.number(5, 12), arrives=job.workday(3))
+    job.amend("on_hand", stock)
+    job.amend("units", order)
     arrival = job.number(6, 10)
     inbound = job.add("inbound", "PO", product="shelving bays", units=200, arrives=job.workday(arrival))
     job.add("inbound", "PO", product="pallet trucks", units=12, arrives=None)
@@ -130,6 +148,8 @@ def delivery_promise(job: Job) -> None:
     fee = job.dollars(180, 320)
     job.begin(order=order, transit=transit, fee=fee)
 
+    if job.ruled("slow-carrier", customer=job.requester, days=transit + 2):
+        transit += 2
     restocked = next(offset for offset in range(20) if job.workday(offset) == inbound.arrives)
     ready, units = restocked, ordered
 
@@ -154,15 +174,20 @@ def delivery_promise(job: Job) -> None:
 
 
 def outage_call(job: Job) -> None:
-    supervisor = job.person("duty supervisor")
+    supervisor = job.reachable("duty supervisor")
     contract = job.add("contracts", "CT", customer=job.requester, level="standard")
-    job.add("contracts", "CT", customer=job.person("another customer"), level=None)
+    job.add("contracts", "CT", customer=(other := job.lookalike(job.requester)), level=None)
     job.may_lack(contract, "level", otherwise="premium")
     offsets = {"emergency": 0, "high": job.number(1, 2), "normal": job.number(5, 8)}
     for priority, offset in offsets.items():
-        job.add("visit_slots", "VS", priority=priority, day=job.workday(offset))
+        slot = job.add("visit_slots", "VS", priority=priority, day=job.workday(offset))
+        if priority != "emergency":
+            job.amend("day", slot)
     fee = job.dollars(120, 190)
     job.begin(fee=fee)
+    job.near_miss("own-fee", customer=other, fee=fee - 60)
+    if job.ruled("own-fee", customer=job.requester, fee=fee - 35):
+        fee -= 35
 
     priority, charge = "high" if contract.level == "premium" else "normal", fee
 
@@ -196,11 +221,19 @@ def expense_appeal(job: Job) -> None:
 
     hotel, dinner = line(f"one night's hotel, {city}", 260, 330), line("dinner", 120, 200)
     taxi, rail = line("taxi", 40, 70, receipt="no"), line("rail fare", 80, 160)
-    line("parking", 30, 45, receipt=None, whose=job.person("consultant"))
+    other = job.lookalike(job.requester)
+    line(f"one night's hotel, {city}", 260, 330, receipt=None, whose=other)
+    line("rail fare", 80, 160, whose=other)
+    line("snacks", 8, 20, receipt="no").amount = None
+    sundries = [line(what, 15, 60) for what in ("parking", "printing", "road tolls")]
+    job.amend("amount", sundries[0])
+    job.amend("receipt", sundries[1], wrong="no")
+    job.near_miss("hotel-cleared", claimant=other, city=city)
     job.may_lack(rail, "receipt", otherwise="no")
     job.begin(cap=cap, meal_cap=meal_cap)
 
     allowed = {hotel: cap, dinner: meal_cap, taxi: ZERO, rail: rail.amount if rail.receipt == "yes" else ZERO}
+    allowed |= {row: row.amount for row in sundries}
     if job.heard("hotel-cleared", claimant=job.requester, city=city):
         allowed[hotel] = hotel.amount
     job.report(allowed=total(allowed.values()))

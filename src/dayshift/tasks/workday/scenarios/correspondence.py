@@ -1,5 +1,7 @@
 """Correspondence: who promised what, in a thread of offers, retractions and maybes."""
 
+from datetime import timedelta
+
 from dayshift.tasks.workday.job import Job, Row, percent, total
 from dayshift.tasks.workday.papers import lay_out
 
@@ -31,9 +33,14 @@ def venue_terms(job: Job) -> None:
     }  # fmt: skip
     omit = _unless(job, correction="price-corrected", correction_taken="price-corrected")
     omit += _unless(job, move_taken="date-moved", projector_firm="projector-promised")
-    lay_out(job, values, omit)
+    dessert, has_dessert = job.dollars(4, 8, 1), job.toss()
+    lay_out(job, values | {"dessert": dessert}, [*omit, "dessert_left" if has_dessert else "dessert_taken"])
+    job.lookalike(venue)
     job.begin(venue=venue)
 
+    lunch += dessert if has_dessert else 0
+    if job.ruled("more-guests", venue=venue, more=(more := job.number(4, 12))):
+        call.guests += more
     room = corrected if job.varies("price-corrected") else offered
     booked = other_day if job.varies("date-moved") else day
     extras = "projector" if job.varies("projector-promised") else "none"
@@ -47,21 +54,24 @@ def project_actions(job: Job) -> None:
         job.add("deliverables", "DV", name=name)
         for name in ("tax memo", "cash model", "ledger extract", "board slides")
     )
-    days = [job.workday(offset) for offset in sorted(job.chance.sample(range(3, 20), 5))]
+    offsets = sorted(job.chance.sample(range(3, 20), 5))
+    days = [job.workday(offset) for offset in offsets]
     call = _call(job, cy, "ledger extract", "last year's accounts, since delivered", promised_for=days[0])
     job.may_lack(call, "promised_for", otherwise=job.workday(22))
     values = {
-        "ana": ana, "ben": ben, "cy": cy, "us": job.requester.name,
+        "ana": ana, "ben": ben, "cy": cy, "us": job.requester.name, "namesake": job.lookalike(ana),
         "memo_day": days[1], "model_day": days[2], "later_day": days[3], "slides_day": days[4],
     }  # fmt: skip
     omit = _unless(job, takes_over="handed-over", withdraws="promise-withdrawn", firms_up="maybe-confirmed")
     lay_out(job, values, [*omit, *(["declines"] if job.varies("handed-over") else [])])
     job.begin()
 
+    if job.ruled("extract-later", owner=cy):
+        call.promised_for += timedelta(weeks=1)
     promises = {ledger: (cy, call.promised_for)}
     promises[memo] = (ben, days[3]) if job.varies("handed-over") else (ana, days[1])
     if not job.varies("promise-withdrawn"):
-        promises[model] = (ben, days[2])
+        promises[model] = (ben, job.workday(offsets[2] + 2))
     if job.varies("maybe-confirmed"):
         promises[slides] = (ana, days[4])
     for deliverable, (owner, due) in promises.items():
@@ -78,7 +88,7 @@ def carrier_tender(job: Job) -> None:
         third,
         "their all-in price, firm",
         "a load that they ran last month",
-        price=base + job.dollars(90, 140),
+        price=base + job.dollars(130, 170, 10),
     )
     job.may_lack(call, "price", otherwise=base - 400)
     is_expired = job.varies("offer-lapsed")
@@ -86,10 +96,13 @@ def carrier_tender(job: Job) -> None:
         "first": first.name, "second": second.name, "third": third.name, "fourth": fourth.name, "fuel": fuel,
         "first_price": base, "second_price": base - 60, "guess": base - 300, "firm_price": base + 40,
         "valid": job.day(-3 if is_expired else 2), "day": job.day(3),
+        "fifth": job.lookalike(first).name, "low_price": base - 150, "next_day": job.day(4),
     }  # fmt: skip
     lay_out(job, values, _unless(job, firms_up="estimate-firmed", withdraws="truck-withdrawn"))
     job.begin(day=job.day(3))
 
+    if job.ruled("price-cut", carrier=third, cut=(cut := job.dollars(55, 85, 10))):
+        call.price -= cut
     offers = {third: call.price}
     if not is_expired:
         offers[first] = base
@@ -122,7 +135,7 @@ def shift_swaps(job: Job) -> None:
     omit = _unless(
         job, accepts_trade="trade-accepted", backs_out="backed-out", sitter_found="maybe-confirmed"
     )
-    lay_out(job, values | {"fourth": fourth, "fifth": fifth}, omit)
+    lay_out(job, values | {"fourth": fourth, "fifth": fifth, "namesake": job.lookalike(cy)}, omit)
     job.begin()
 
     takers = {fourth: call.taken_by}
@@ -158,6 +171,8 @@ def payment_promises(job: Job) -> None:
         values,
         _unless(job, lowers="amount-lowered", backs_clerk="clerk-backed", we_agree="delay-agreed"),
     )
+    job.add("debts", "DB", customer=job.lookalike(debtor), balance=job.money(24_000, 30_000))
+    job.amend("balance", debt)
     job.begin(debtor=debtor)
 
     promised = {days[1] if job.varies("delay-agreed") else days[0]: call.amount}
@@ -188,9 +203,10 @@ def defect_liability(job: Job) -> None:
     values = {"roofer": roofer.name, "plumber": plumber.name, "glazier": glazier.name, "cap": cap}
     lay_out(
         job,
-        values | {"us": job.requester.name},
+        values | {"us": job.requester.name, "other_roofer": job.lookalike(roofer).name},
         _unless(job, caps="offer-capped", takes_door="door-accepted"),
     )
+    job.amend("cost", floor, door)
     job.begin()
 
     charges = [(floor, plumber, percent(call.percent, floor.cost))]

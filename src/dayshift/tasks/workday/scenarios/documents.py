@@ -1,6 +1,7 @@
 """Document reasoning: find where papers disagree, and cite both places. Sometimes they agree."""
 
 from decimal import Decimal
+from typing import Any
 
 from dayshift.tasks.workday.job import Job, Row, cents, percent
 from dayshift.tasks.workday.papers import lay_out
@@ -8,8 +9,22 @@ from dayshift.tasks.workday.papers import lay_out
 MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
 
 
+def _receive(job: Job, sender: Row, values: dict[str, Any], smudged: tuple[str, str]) -> dict[str, Row]:
+    """Lay out the papers, with a side term that is kept or broken by chance, and that the mail may waive.
+
+    `side_broken` is among the passages returned only if it is to be reported.
+    """
+    is_broken, is_waived = job.toss(), job.ruled("waiver", party=sender)
+    job.near_miss("waiver", party=job.lookalike(sender))
+    passages = lay_out(job, values, ["side_kept" if is_broken else "side_broken"], smudged)
+    if is_waived or not is_broken:
+        del passages["side_broken"]
+    return passages
+
+
 def _conclude(job: Job, passages: dict[str, Row], sender: Row, agree: dict[tuple[str, str], bool]) -> None:
     """`agree` says, for each pair of passages that speak of one thing, whether they agree."""
+    agree = agree | {("side_term", "side_broken"): "side_broken" not in passages}
     found = [{"places": [passages[one], passages[other]]} for (one, other), same in agree.items() if not same]
     job.do("decide", party=sender, decision="hold" if found else "accept")
     if found:
@@ -31,7 +46,7 @@ def consulting_invoice(job: Job) -> None:
         "effective": job.day(-45 if is_amended else 10), "first": job.day(-35), "last": job.day(-7),
         "billed": billed, "expenses": expenses, "issued": job.day(-3), "due": job.day(due_in - 3),
     }  # fmt: skip
-    passages = lay_out(job, values, smudged=("billed_rate", "billed"))
+    passages = _receive(job, firm, values, smudged=("billed_rate", "billed"))
     job.begin(firm=firm)
     agree = {
         ("new_rate" if is_amended else "rate", "billed_rate"): billed == in_force,
@@ -55,7 +70,7 @@ def shipping_papers(job: Job) -> None:
         "shipper": shipper.name, "port": job.names.place(), "pallets": pallets, "per_pallet": per_pallet,
         "kg": kg, "pounds": pounds, "counted": counted, "seal": seal, "seal_on_bill": seal_on_bill,
     }  # fmt: skip
-    passages = lay_out(job, values, smudged=("bill_seal", "seal_on_bill"))
+    passages = _receive(job, shipper, values, smudged=("bill_seal", "seal_on_bill"))
     job.begin(shipper=shipper)
     agree = {
         ("packed", "bill_count"): counted == cartons,
@@ -81,7 +96,7 @@ def therapy_referral(job: Job) -> None:
         "written": f"{written[0]:02}/{written[1]:02}/{year}", "side": side, "weekly": weekly, "weeks": asked,
         "side_letter": side_on_form[0].upper(), "authorized": authorized, "until": job.day(120),
     }  # fmt: skip
-    passages = lay_out(job, values, smudged=("course", "weeks"))
+    passages = _receive(job, practice, values, smudged=("course", "weeks"))
     job.begin(patient=patient)
     agree = {
         ("member", "birth"): written == (month, day),
@@ -108,7 +123,7 @@ def loan_statement(job: Job) -> None:
         "leverage": leverage, "rate": base + margin, "yearly_fee": fee * 4, "charged_fee": charged_fee,
         "opening": opening, "repaid": repaid, "credited": credited, "paid_on": job.day(-40),
     }  # fmt: skip
-    passages = lay_out(job, values, smudged=("leverage", "leverage"))
+    passages = _receive(job, bank, values, smudged=("leverage", "leverage"))
     job.begin(bank=bank)
     agree = {
         ("margin", "rate"): leverage >= limit,
@@ -129,7 +144,7 @@ def pump_submittal(job: Job) -> None:
         "vendor": vendor.name, "flow": flow, "bar": bar, "noise": noise, "hourly": hourly, "rated": rated,
         "quieter": noise - 6, "measured": noise - 3, "room": "B2" if is_tightened else "C1",
     }  # fmt: skip
-    passages = lay_out(job, values, smudged=("casing", "rated"))
+    passages = _receive(job, vendor, values, smudged=("casing", "rated"))
     job.begin(vendor=vendor)
     agree = {
         ("flow", "duty"): hourly >= flow * 3.6,
@@ -154,7 +169,7 @@ def service_charge(job: Job) -> None:
         "cleaning": cleaning, "lifts": lifts, "roof": roof, "management": management,
         "roof_work": "strip and renew all the slates" if is_capital else "clear gutters, patch two leaks",
     }  # fmt: skip
-    passages = lay_out(job, values, smudged=("stated_share", "stated"))
+    passages = _receive(job, landlord, values, smudged=("stated_share", "stated"))
     job.begin(landlord=landlord)
     agree = {
         ("share", "stated_share"): stated == share,

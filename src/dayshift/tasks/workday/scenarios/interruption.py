@@ -15,15 +15,19 @@ def van_loading(job: Job) -> None:
     vans = [
         job.add("vans", "VN", load_order=place + 1, kg=kg) for place, kg in enumerate((1000, 900, 800, 1200))
     ]
-    weights = [job.number(low, low + 40) for low in (610, 480, 350, 240, 130)]
+    weights = [job.number(low, low + 40) for low in (610, 480, 350, 240, 130, 85, 40)]
     orders = [
         job.add("orders", "SO", customer=job.company("customer"), kg=kg, day=job.day(1)) for kg in weights
     ]
     job.add("orders", "SO", customer=job.company("customer"), kg=None, day=job.day(3))
     job.may_lack(orders[2], "kg", otherwise=780)
+    job.add(
+        "orders", "SO", customer=job.lookalike(orders[0].customer), kg=job.number(200, 500), day=job.day(2)
+    )
+    job.amend("kg", orders[4], vans[2])
     job.begin(day=job.day(1))
 
-    def load() -> dict[Row, Row]:
+    def load() -> list[Row]:
         room, loaded = {van: van.kg for van in vans}, {}
         for order in sorted(orders, key=lambda order: -order.kg):
             van = next((van for van in vans if room[van] >= order.kg), None)
@@ -33,19 +37,23 @@ def van_loading(job: Job) -> None:
                 job.do("load", order=order, van=van)
         left = [order for order in orders if order not in loaded]
         job.report(vans_used=list(dict.fromkeys(loaded.values())), left_behind=left)
-        return loaded
+        return left
 
     load()
     job.turn("news", afresh=True, van=vans[0])
-    vans.pop(0)
+    failed = vans.pop(0)
     if job.mentions("order-grows", order=orders[3], kg=(heavier := job.number(700, 760))):
         orders[3].kg = heavier
     if job.mentions("order-cancelled", order=orders[1]):
         orders.pop(1)
     if job.mentions("no-driver", van=vans[0]):
         vans.pop(0)
-    loaded = load()
-    job.tell(*(order.customer for order in orders if order not in loaded))
+    left = load()
+    job.tell(*(order.customer for order in left))
+    failed.kg = job.number(550, 750, 50)
+    job.turn("more_news", afresh=True, van=failed, kg=failed.kg)
+    vans.insert(0, failed)
+    job.tell(*(order.customer for order in load() if order not in left))
 
 
 def commission_run(job: Job) -> None:
@@ -56,13 +64,19 @@ def commission_run(job: Job) -> None:
         return job.add("deals", "DL", owner=owner, value=job.money(28_000, 39_000), status=status)
 
     deals = [deal(first), deal(first), deal(second), deal(third), deal(third)]
+    fourth = job.lookalike(second)
     deal(second, "lost").value = None
+    deals += [deal(fourth), deal(fourth)]
+    pending = deal(job.pick(second, fourth), "awaiting signature")
+    deal(first, "awaiting signature")
+    job.amend("value", deals[1])
+    job.amend("owner", deals[5], wrong=second)
     job.may_lack(deals[2], "value", otherwise=cents(9000))
     job.begin(rate=rate, bonus=bonus, target=target)
 
     def accrue() -> dict[Row, Decimal]:
         pay = {}
-        for person in (first, second, third):
+        for person in (first, second, third, fourth):
             sold = total(row.value for row in deals if row.owner == person)
             pay[person] = percent(rate, sold) + (bonus if sold >= target else 0)
         pay[lead] = percent(10, total(pay.values()))
@@ -81,7 +95,10 @@ def commission_run(job: Job) -> None:
         deals.pop(4)
     if job.mentions("target-lowered", target=(easier := job.dollars(25_000, 27_000, 1000))):
         target = easier
-    _tell_changed(job, before, accrue())
+    _tell_changed(job, before, revised := accrue())
+    job.turn("more_news", afresh=True, deal=pending)
+    deals.append(pending)
+    _tell_changed(job, revised, accrue())
 
 
 def theater_list(job: Job) -> None:
@@ -89,9 +106,11 @@ def theater_list(job: Job) -> None:
         minutes = job.number(40, 80, 10)
         return job.add("operations", "OP", patient=job.person("patient"), place=place, minutes=minutes)
 
-    listed, standby = [operation(place) for place in (1, 2, 3, 4)], operation("standby")
+    listed, standby = [operation(place) for place in range(1, 7)], operation("standby")
     operation("next week").minutes = None
     job.may_lack(listed[1], "minutes", otherwise=120)
+    job.amend("minutes", listed[0], listed[4])
+    job.lookalike(listed[3].patient)
     cleaning, opens = job.pick(15, 20), 8 * 60
     job.begin(cleaning=cleaning)
 
@@ -115,11 +134,14 @@ def theater_list(job: Job) -> None:
         listed.remove(dropped)
     if job.mentions("late-start"):
         opens += 45
-    _tell_changed(job, before, book())
+    _tell_changed(job, before, revised := book())
+    job.turn("more_news", afresh=True)
+    listed.append(listed.pop(-2))
+    _tell_changed(job, revised, book())
 
 
 def training_day(job: Job) -> None:
-    trainer, caterer = job.person("trainer"), job.company("caterer", "Catering")
+    trainer, caterer = job.reachable("trainer"), job.company("caterer", "Catering")
     rooms = [
         job.add("rooms", "RM", seats=seats, price=job.dollars(low, low + 90), step_free=step_free)
         for seats, low, step_free in ((20, 300, "yes"), (36, 500, "no"), (40, 700, "yes"), (70, 1100, "yes"))
@@ -130,6 +152,10 @@ def training_day(job: Job) -> None:
     ]
     job.add("signups", "SU", course="spreadsheets", team="audit", people=None)
     job.may_lack(groups[1], "people", otherwise=11)
+    job.add("signups", "SU", course="spreadsheets", team="tax", people=job.number(4, 9))
+    job.add("rooms", "RM", seats=12, price=None, step_free="yes")
+    job.amend("people", groups[0])
+    job.amend("price", rooms[1])
     day, per_head, needs_access = job.workday(job.number(12, 16)), job.dollars(18, 29, 1), False
     people = sum(group.people for group in groups)
     job.begin(day=day, per_head=per_head)
@@ -155,10 +181,14 @@ def training_day(job: Job) -> None:
         job.tell(caterer)
     arrange()
     job.tell(trainer)
+    job.turn("more_news", afresh=True, fewer=(fewer := job.number(4, 8)))
+    people -= fewer
+    arrange()
+    job.tell(trainer)
 
 
 def concrete_pour(job: Job) -> None:
-    foreman, inspector = job.person("foreman"), job.person("building inspector")
+    foreman, inspector = job.reachable("foreman"), job.person("building inspector")
     slab = job.add(
         "drawings",
         "DW",
@@ -169,6 +199,8 @@ def concrete_pour(job: Job) -> None:
     )
     job.add("drawings", "DW", part="loading ramp", length_m=8, width_m=4, depth_mm=None)
     job.may_lack(slab, "depth_mm", otherwise=300)
+    job.add("drawings", "DW", part="workshop slab", length_m=14, width_m=10, depth_mm=175)
+    job.amend("length_m", slab)
     offset, truck, cure, needs_pump = job.number(5, 8), job.pick(7, 8), job.number(4, 6), False
     job.begin(day=job.workday(offset), truck=truck, cure=cure)
 
@@ -193,6 +225,11 @@ def concrete_pour(job: Job) -> None:
     if job.mentions("slower-mix", days=cure + 3):
         cure += 3
     arrange()
+    job.turn("more_news", afresh=True, less=(less := job.number(5, 6)))
+    slab.length_m -= less
+    slab.depth_mm += 25
+    arrange()
+    job.tell(foreman)
 
 
 def cash_sweep(job: Job) -> None:
@@ -206,15 +243,19 @@ def cash_sweep(job: Job) -> None:
     def flow(account: Row, what: str, amount: Decimal | None, day: int = 0) -> Row:
         return job.add("cash_flows", "CF", date=job.day(day), account=account, what=what, amount=amount)
 
-    wages, suppliers = (
-        flow(payroll, "wages", -job.money(40_000, 45_000)),
-        flow(trading, "suppliers", -job.money(50_000, 55_000)),
-    )
+    wages = flow(payroll, "wages", -job.money(40_000, 45_000))
+    flow(trading, "suppliers", -job.money(50_000, 55_000))
     receipt, lease = (
         flow(trading, "customer receipt", job.money(56_000, 60_000)),
         flow(rent, "lease", -job.money(16_000, 19_000)),
     )
     flow(trading, "insurance", None, day=9)
+    pension = flow(payroll, "pension", -job.money(1000, 2500))
+    flow(rent, "sublet", job.money(500, 1500))
+    flow(rent, "property tax", -job.money(4000, 6000), day=1)
+    flow(trading, "customer receipt", job.money(9000, 20_000), day=1)
+    job.amend("amount", pension)
+    job.amend("balance", trading)
     job.may_lack(wages, "amount", otherwise=cents(-20_000))
     job.begin(floor=floor)
 
@@ -222,7 +263,9 @@ def cash_sweep(job: Job) -> None:
         needed = ZERO
         for account in (payroll, trading, rent):
             closing = account.balance + total(
-                row.amount for row in (wages, suppliers, receipt, lease) if row.account == account
+                row.amount
+                for row in job.rows("cash_flows")
+                if (row.account, row.date) == (account, job.today)
             )
             if closing < floor:
                 top_up = cents(1000 * ceil((floor - closing) / 1000))
@@ -242,4 +285,7 @@ def cash_sweep(job: Job) -> None:
         lease.amount = ZERO
     if job.mentions("reserve-pledged", amount=(pledged := job.dollars(45_000, 50_000, 1000))):
         reserve.available -= pledged
+    fund()
+    job.turn("more_news", afresh=True, amount=(overtime := job.money(3000, 7000)))
+    wages.amount -= overtime
     fund()

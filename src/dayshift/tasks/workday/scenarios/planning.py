@@ -5,6 +5,7 @@ from itertools import combinations, pairwise
 
 from dayshift.tasks.workday.job import Job, Row
 from dayshift.tasks.workday.schedule import Schedule
+from dayshift.tasks.workday.world import WEEKDAYS
 
 HORIZON = 80
 
@@ -33,6 +34,8 @@ def shop_fit_out(job: Job) -> None:
     plan, client = _working_days(job), job.company("client")
     builder, electrician, decorator = (job.person(trade) for trade in ("builder", "electrician", "decorator"))
 
+    job.lookalike(client)
+
     def task(name: str, worker: Row, *after: Row) -> Row:
         row = job.add("tasks", "T", name=name, trade=worker.role, days=job.number(2, 4), after=list(after))
         plan.add(row, row.days, worker)
@@ -45,12 +48,20 @@ def shop_fit_out(job: Job) -> None:
     screed = task("floor screed", builder, walls, wiring)
     paint = task("painting", decorator, screed)
     counters, lights = task("counters", builder, paint), task("lighting", electrician, paint)
-    task("touch-up", decorator, counters, lights)
+    touch_up = task("touch-up", decorator, counters, lights)
+    alarm, shelving = (
+        task("alarm", electrician, counters, lights),
+        task("shelving", builder, counters, lights),
+    )
+    task("signage", decorator, touch_up, alarm, shelving)
     order = job.add(
         "deliveries", "DL", item="counter units", task=counters, arrives=job.workday(job.number(15, 22))
     )
     job.add("deliveries", "DL", item="window display (fitted by the client)", task="none", arrives=None)
-    job.may_lack(order, "arrives", otherwise=job.workday(45))
+    job.may_lack(counters, "days", otherwise=12)
+    plan.tasks[counters.id].length = counters.days
+    job.amend("arrives", order, wrong=job.workday(10))
+    job.amend("days", screed, alarm)
     plan.tasks[counters.id].earliest = order.arrives
     start = job.number(3, 5)
     _commit(job, plan, electrician, "hospital shutdown", job.workday(start), job.workday(start + 2))
@@ -79,6 +90,7 @@ def audit_staffing(job: Job) -> None:
     associates, managers = staff[:2], staff[2:]
     if job.heard("not-independent", person=managers[0], client=client):
         managers = managers[1:]
+    job.near_miss("not-independent", person=staff[3], client=job.lookalike(client))
 
     def task(name: str, grade: str, *after: Row) -> Row:
         return job.add("tasks", "T", name=name, grade=grade, days=job.number(2, 4), after=list(after))
@@ -88,6 +100,8 @@ def audit_staffing(job: Job) -> None:
     follow_up = task("revenue follow-up", "associate", *tests)
     task("file review", "manager", follow_up)
     job.may_lack(tests[1], "days", otherwise=14)
+    job.amend("days", scoping, tests[2])
+    job.amend("day_rate", associates[1])
     for row in job.rows("tasks"):
         plan.add(row, row.days, *(managers if row.grade == "manager" else associates))
         for earlier in row.after:
@@ -114,11 +128,14 @@ def infusion_course(job: Job) -> None:
     plan, patient = _calendar_days(job), job.person("patient")
     lab = job.add("rooms", "RM", name="blood lab", open="Mon to Fri")
     chair = job.add("rooms", "RM", name="infusion chair", open="Mon, Tue, Thu, Fri")
-    _runs_only_on(plan, lab, 0, 1, 2, 3, 4)
-    _runs_only_on(plan, chair, 0, 1, 3, 4)
+    job.may_lack(chair, "open", otherwise="Wed, Sat")
+    _runs_only_on(plan, lab, *range(5))
+    _runs_only_on(plan, chair, *map(WEEKDAYS.index, chair.open.split(", ")))
     cover = job.add("authorizations", "AU", patient=patient, valid_from=job.day(job.number(3, 8)))
-    job.add("authorizations", "AU", patient=job.person("patient"), valid_from=None)
-    job.may_lack(cover, "valid_from", otherwise=job.day(25))
+    relative = job.lookalike(patient)
+    job.add("authorizations", "AU", patient=relative, valid_from=None)
+    job.amend("valid_from", cover, wrong=job.today)
+    job.near_miss("patient-away", patient=relative, first=job.day(14), last=job.day(job.number(22, 26)))
     spacing = job.number(6, 9)
     longer = spacing + 5
     wait = longer if job.heard("longer-spacing", patient=patient, least=longer, most=longer + 5) else spacing
@@ -146,9 +163,9 @@ def infusion_course(job: Job) -> None:
 def export_routing(job: Job) -> None:
     plan, consignee = _calendar_days(job), job.company("consignee")
     cargo = job.add("cargo", "CG", consignee=consignee, ready=job.day(job.number(0, 5)))
-    job.add("cargo", "CG", consignee=job.company("consignee"), ready=None)
-    job.may_lack(cargo, "ready", otherwise=job.day(20))
-    names = ("Mon", "Tue", "Wed", "Thu", "Fri")
+    other = job.add("cargo", "CG", consignee=job.lookalike(consignee), ready=None)
+    job.may_lack(cargo, "consignee", otherwise=other.consignee)
+    job.amend("ready", cargo)
     stages = ("collection", "rail to port", "export clearance", "vessel loading", "documents release")
     legs: list[Row] = []
     first_choices = []
@@ -156,7 +173,7 @@ def export_routing(job: Job) -> None:
         legs.append(job.add("tasks", "T", name=stage, step=len(legs) + 1, days=1))
         services = []
         for weekdays in (sorted(job.chance.sample(range(5), 3)), [job.number(0, 4)]):
-            runs = ", ".join(names[weekday] for weekday in weekdays)
+            runs = ", ".join(WEEKDAYS[weekday] for weekday in weekdays)
             services.append(job.add("services", "SV", operator=job.names.company(), does=stage, runs=runs))
             _runs_only_on(plan, services[-1], *weekdays)
         plan.add(legs[-1], 1, *services)
@@ -165,22 +182,24 @@ def export_routing(job: Job) -> None:
     for earlier, later in pairwise(legs):
         plan.link(earlier, later)
     plan.link(legs[1], legs[3], most=13)
+    job.amend("runs", first_choices[2], first_choices[3], wrong="Mon, Tue, Wed, Thu, Fri")
     _commit(job, plan, first_choices[0], "another shipper's load", job.day(2), job.day(3))
 
     if job.heard("operator-barred", first=first_choices[1], second=first_choices[4]):
         for place in (1, 4):
             plan.tasks[legs[place].id].resources.remove(first_choices[place].id)
-    if job.heard("fumigation-wait", days=(days := job.number(5, 6))):
+    if job.heard("fumigation-wait", days=(days := job.number(7, 9))):
         plan.link(legs[0], legs[1], least=days)
     strike_ends = job.number(20, 23)
     if job.heard("port-strike", last=job.day(strike_ends)):
         plan.tasks[legs[3].id].earliest = job.day(strike_ends + 1)
     job.begin_planning(plan, cargo=cargo)
-    job.tell(consignee)
+    job.tell(cargo.consignee)
 
 
 def ledger_cutover(job: Job) -> None:
     plan, auditor = _working_days(job), job.company("external auditor")
+    job.lookalike(auditor)
     first, second, third = (job.person("accountant") for _ in range(3))
     preparers = [second, third] if job.heard("access-withdrawn", person=first) else [first, second, third]
     checks = []
@@ -190,6 +209,8 @@ def ledger_cutover(job: Job) -> None:
         fix = job.add("tasks", "T", ledger=ledger, name="correct", days=job.number(1, 2))
         if ledger == "receivables":
             job.may_lack(load, "days", otherwise=15)
+        else:
+            job.amend("days", job.pick(load, check, fix))
         for row, people in ((load, preparers), (check, [first, second, third]), (fix, preparers)):
             plan.add(row, row.days, *people)
         plan.link(load, check)
@@ -212,6 +233,7 @@ def ledger_cutover(job: Job) -> None:
 
 def fleet_servicing(job: Job) -> None:
     plan, dispatcher = _working_days(job), job.person("dispatcher")
+    job.lookalike(dispatcher, "driver")
     heavy = job.add("bays", "BAY", name="pit bay", takes="trucks and vans")
     light = job.add("bays", "BAY", name="lift bay", takes="vans")
 
@@ -225,7 +247,9 @@ def fleet_servicing(job: Job) -> None:
     trucks = [urgent, service("truck", "south", 35), service("truck", "north", 35)]
     vans = [service("van", "north", 35), service("van", "north", 40), service("van", "south", 40)]
     job.add("tasks", "T", vehicle="van (sold)", depot="south", days=2, parts_in=None, due=job.workday(12))
-    job.may_lack(trucks[1], "parts_in", otherwise=job.workday(25))
+    job.may_lack(trucks[1], "days", otherwise=16)
+    job.amend("days", trucks[2], vans[0])
+    job.amend("depot", vans[1], wrong="south")
     if job.heard("recall-work", task=urgent):
         plan.add(urgent, urgent.days + 2, heavy)
     for row in trucks + vans:

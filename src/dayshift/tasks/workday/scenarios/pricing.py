@@ -17,14 +17,14 @@ def _bill(job: Job, customer: Row, lines: dict[Row, Decimal], unpriced: list[Row
 
 
 def legal_fees(job: Job) -> None:
-    pricer, client, other = job.person("pricing lead"), job.company("client"), job.company("client")
+    pricer, client = job.reachable("pricing lead"), job.company("client")
+    other = job.lookalike(client)
     rates = {
         "partner": job.dollars(480, 620),
         "associate": job.dollars(240, 330),
         "paralegal": job.dollars(95, 140),
     }
-    for grade, rate in rates.items():
-        job.add("rate_card", "RT", grade=grade, hourly=rate)
+    card = [job.add("rate_card", "RT", grade=grade, hourly=rate) for grade, rate in rates.items()]
 
     def entry(grade: str, work: str, whose: Row = client) -> Row:
         return job.add(
@@ -36,12 +36,19 @@ def legal_fees(job: Job) -> None:
     entry("paralegal", "land registry searches")
     entry("trainee" if job.varies("unlisted-grade") else "paralegal", "indexing exhibits")
     entry("associate", "internal training" if job.varies("internal-time") else "call with the other side")
-    entry("partner", "advice on a merger", other).minutes = None
+    entry("paralegal", "internal team meeting").minutes = None
+    for work in ("review of title", "letter to the lender", "travel to court", "negotiation", "research"):
+        entry(job.pick(*rates), work)
+        entry(job.pick(*rates), work, job.pick(client, other, other))
+    job.amend("minutes", advice)
+    job.amend("hourly", job.pick(*card))
     job.may_lack(drafting, "minutes", otherwise=400)
     job.begin(client=client)
 
     discount = job.number(8, 15)
     is_discounted = job.heard("partner-discount", client=client, rate=discount)
+    job.near_miss("partner-discount", client=other, rate=discount + 5)
+    travel_share = 0 if job.ruled("free-travel", client=client) else Decimal("0.5")
     lines, unpriced = {}, []
     for row in job.rows("time_entries"):
         if row.client != client:
@@ -49,20 +56,20 @@ def legal_fees(job: Job) -> None:
         if row.grade not in rates:
             unpriced.append(row)
             continue
-        fee = rates[row.grade] * ceil(row.minutes / 6) / 10
+        fee = ZERO if row.work.startswith("internal") else rates[row.grade] * ceil(row.minutes / 6) / 10
         if row.work.startswith("travel"):
-            fee /= 2
-        if row == advice and is_discounted:
+            fee *= travel_share
+        if row.grade == "partner" and is_discounted:
             fee = fee * (100 - discount) / 100
-        lines[row] = ZERO if row.work.startswith("internal") else cents(fee)
+        lines[row] = cents(fee)
     _bill(job, client, lines, unpriced, pricer)
 
 
 def air_freight(job: Job) -> None:
-    pricer, shipper = job.person("pricing lead"), job.company("shipper")
-    near, far, unserved = (job.names.place() for _ in range(3))
+    pricer, shipper = job.reachable("pricing lead"), job.company("shipper")
+    near, far, hub, unserved = (job.names.place() for _ in range(4))
     lanes = {}
-    for place in (near, far):
+    for place in (near, far, hub):
         bulk = job.money(3, 4)
         rates: dict[str, Any] = {
             "per_kg": bulk + job.money(1, 2),
@@ -70,9 +77,7 @@ def air_freight(job: Job) -> None:
             "minimum": job.dollars(90, 120),
         }
         lanes[place] = job.add("lanes", "LN", to=place, **rates)
-    job.add(
-        "lanes", "LN", to=job.names.place(), per_kg=job.money(4, 6), per_kg_from_100=None, minimum=cents(95)
-    )
+    lanes[hub].per_kg = None
 
     def piece(to: str, low: int, high: int, liters: int) -> Row:
         return job.add("consignments", "AW", to=to, kg=job.number(low, high), liters=liters)
@@ -82,6 +87,10 @@ def air_freight(job: Job) -> None:
     piece(near, 30, 50, job.number(40, 90) + (330 if job.varies("bulky-piece") else 0))
     piece(unserved if job.varies("unserved-lane") else far, 94, 99, 200)
     job.may_lack(heavy, "kg", otherwise=300)
+    piece(hub, 60, 90, job.number(620, 900))
+    others = [piece(job.pick(near, far), 15, 140, job.number(60, 700)) for _ in range(5)]
+    job.amend("kg", others[0])
+    job.amend("per_kg_from_100", lanes[far])
     fuel, revised = job.number(9, 14), job.number(16, 21)
     job.begin(shipper=shipper, fuel=fuel)
 
@@ -101,7 +110,7 @@ def air_freight(job: Job) -> None:
 
 
 def patient_share(job: Job) -> None:
-    pricer, patient = job.person("pricing lead"), job.person("patient")
+    pricer, patient = job.reachable("pricing lead"), job.person("patient")
     limit = job.dollars(330, 380) + (0 if job.varies("near-maximum") else 2500)
     left, share = job.dollars(200, 280), job.pick(20, 25, 30)
     cover = job.add(
@@ -115,21 +124,24 @@ def patient_share(job: Job) -> None:
     job.add(
         "coverage",
         "CV",
-        patient=job.person("patient"),
+        patient=(relative := job.lookalike(patient)),
         deductible_left=None,
         coinsurance_percent=20,
         out_of_pocket_left=cents(900),
     )
     job.may_lack(cover, "deductible_left", otherwise=cents(20))
-    names = ("consultation", "screening", "MRI scan", "physiotherapy")
-    ranges = ((110, 170), (180, 260), (900, 1400), (90, 150))
+    names = ("consultation", "screening", "blood panel", "X-ray", "injection", "MRI scan", "physiotherapy")
+    ranges = ((110, 170), (180, 260), (30, 70), (60, 120), (40, 90), (900, 1400), (90, 150))
     allowed = {name: job.money(*limits) for name, limits in zip(names, ranges, strict=True)}
-    for name, amount in allowed.items():
-        job.add("fee_schedule", "FS", service=name, allowed=amount)
-    last = "acupuncture" if job.varies("unlisted-service") else names[3]
-    for offset, name in enumerate([*names[:3], last]):
+    fees = [job.add("fee_schedule", "FS", service=name, allowed=amount) for name, amount in allowed.items()]
+    last = "acupuncture" if job.varies("unlisted-service") else names[-1]
+    for offset, name in enumerate([*names[:-1], last]):
         listed = job.money(40, 90) + 2 * allowed[names[offset]]
-        job.add("charges", "CH", date=job.day(-20 + 4 * offset), service=name, list_price=listed)
+        job.add("charges", "CH", date=job.day(-36 + 4 * offset), service=name, list_price=listed)
+    job.pick(*job.rows("charges")).list_price = None
+    job.amend("allowed", fees[0])
+    job.amend("coinsurance_percent", cover)
+    job.near_miss("preventive-visit", patient=relative)
     job.begin(patient=patient)
 
     is_preventive = job.heard("preventive-visit", patient=patient)
@@ -148,20 +160,27 @@ def patient_share(job: Job) -> None:
 
 
 def repair_callout(job: Job) -> None:
-    pricer, customer = job.person("pricing lead"), job.company("customer")
+    pricer, customer = job.reachable("pricing lead"), job.company("customer")
     hourly, markup = job.dollars(80, 125), job.number(15, 35)
     start = job.pick(7, 8) + (8 if job.varies("evening-work") else 0)
     labor = job.add("work_items", "WI", kind="labor", start=f"{start:02}:00", minutes=job.number(190, 290))
     job.add("work_items", "WI", kind="labor", start="13:00", minutes=job.number(15, 40))
+    returns = [
+        job.add("work_items", "WI", kind="labor", start=f"{hour}:00", minutes=job.number(50, 170))
+        for hour in (job.number(10, 16), job.number(17, 18))
+    ]
     job.may_lack(labor, "minutes", otherwise=30)
     parts = {}
-    for name, cost in (("pump", 400), ("valve", 60), ("gasket", 8)):
+    for name, cost in (("pump", 400), ("valve", 60), ("gasket", 8), ("filter", 25), ("drive belt", 35)):
         part = job.add("parts", "PT", name=name, cost=job.money(cost, 2 * cost))
         parts[job.add("work_items", "WI", kind="part", part=part, quantity=job.number(1, 4))] = part
     job.add("parts", "PT", name="impeller", cost=None)
     hire = job.add(
         "work_items", "WI", only_if=job.varies("crane-hire"), kind="crane hire", hours=job.number(2, 5)
     )
+    job.amend("minutes", returns[1])
+    job.amend("cost", job.pick(*parts.values()))
+    job.near_miss("under-warranty", customer=job.lookalike(customer))
     job.begin(customer=customer, hourly=hourly, markup=markup)
 
     lines = {}
@@ -179,16 +198,22 @@ def repair_callout(job: Job) -> None:
 
 
 def custody_fees(job: Job) -> None:
-    pricer, family = job.person("pricing lead"), job.company("client", "Trust")
+    pricer, family = job.reachable("pricing lead"), job.company("client", "Trust")
     first, second, minimum = job.number(60, 80, 5), job.number(30, 45, 5), job.dollars(150, 250)
 
-    def account(holds: str, low: int, high: int) -> Row:
-        return job.add("accounts", "AC", client=family, holds=holds, value=job.money(low, high), days_open=90)
+    other = job.lookalike(family)
+
+    def account(holds: str, low: int, high: int, whose: Row = family) -> Row:
+        return job.add("accounts", "AC", client=whose, holds=holds, value=job.money(low, high), days_open=90)
 
     large, middling = account("listed shares", 1_300_000, 2_400_000), account("bonds", 400_000, 900_000)
     account("listed shares", 20_000, 60_000)
     account("artworks" if job.varies("unlisted-asset") else "bonds", 250_000, 380_000)
     job.add("accounts", "AC", client=family, holds="cash", value=None, days_open=90)
+    for whose in (family, family, other, other, job.pick(family, other)):
+        account(job.pick("listed shares", "bonds"), 90_000, 1_600_000, whose).days_open = job.number(20, 90)
+    job.amend("value", middling)
+    job.near_miss("minimum-waived", client=other)
     days = job.number(35, 70)
     if job.varies("opened-late"):
         middling.days_open = days
@@ -199,6 +224,8 @@ def custody_fees(job: Job) -> None:
         minimum = ZERO
     lines, unpriced = {}, []
     for row in job.rows("accounts"):
+        if row.client != family:
+            continue
         if row.holds == "cash":
             lines[row] = ZERO
         elif row.holds == "artworks":
@@ -211,7 +238,7 @@ def custody_fees(job: Job) -> None:
 
 
 def container_storage(job: Job) -> None:
-    pricer, importer = job.person("pricing lead"), job.company("importer")
+    pricer, importer = job.reachable("pricing lead"), job.company("importer")
     tariff = {
         kind: job.add(
             "tariff",
@@ -224,19 +251,21 @@ def container_storage(job: Job) -> None:
         for kind, free, low in (("dry", 5, 45), ("reefer", 2, 110))
     }
 
-    def box(kind: str, least: int, most: int) -> Row:
-        out = -job.number(1, 4)
+    other = job.lookalike(importer)
+
+    def box(kind: str, least: int, most: int, whose: Row = importer) -> Row:
+        out = -job.number(8, 11)
         gate_in = job.day(out - job.number(least, most))
-        return job.add(
-            "containers", "CN", importer=importer, kind=kind, gate_in=gate_in, gate_out=job.day(out)
-        )
+        return job.add("containers", "CN", importer=whose, kind=kind, gate_in=gate_in, gate_out=job.day(out))
 
     long_stay, chilled = box("dry", 12, 17), box("reefer", 8, 11)
     box("dry", 2, 4)
     box("tank" if job.varies("tank-container") else "dry", 6, 9)
-    job.add(
-        "containers", "CN", importer=job.company("importer"), kind="dry", gate_in=job.day(-9), gate_out=None
-    )
+    box("dry", 6, 9, other).gate_out = None
+    more = [box(job.pick(*tariff), 3, 15, whose) for whose in (importer, importer, importer, other, other)]
+    job.amend("gate_in", more[0])
+    job.amend("late", tariff["reefer"])
+    job.near_miss("extended-free-time", importer=other, days=job.number(10, 14))
     job.may_lack(long_stay, "gate_out", otherwise=job.today)
     job.begin(importer=importer)
 

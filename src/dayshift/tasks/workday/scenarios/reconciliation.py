@@ -45,6 +45,12 @@ def bank_receipts(job: Job) -> None:
     copy = job.add("ledger", "RC", job.varies("entered-twice"), date=job.day(-7), **again)
     repeat = credit(plain, plain.amount, -18, only_if=job.varies("credited-twice"))
     job.add("bank", "BK", date=job.day(-14), account="savings", narrative="INTEREST", amount=None)
+    others = [receipt(-job.number(11, 26)) for _ in range(7)]
+    # A regular customer pays the same sum on two invoices.
+    others[1].payer, others[1].amount = others[0].payer, others[0].amount
+    for entry in others:
+        credit(entry, entry.amount, (entry.date - job.today).days + job.number(0, 2), job.pick("ACH", "WIRE"))
+    job.amend("amount", *others[2:4])
     job.begin(last=job.day(-3))
 
     found: list[Explanation] = [(wired, "fee", wired.amount - wire.amount)]
@@ -64,28 +70,32 @@ def bank_receipts(job: Job) -> None:
 
 def card_payouts(job: Job) -> None:
     processor, rate = job.company("card processor", "Payments"), job.pick(2, 3)
-    days = (-7, -6, -5, -4)
+    days = (-14, -13, -12, -11)
 
     def ring_up(day: int, paid_by: str = "card", only_if: bool = True) -> Row:
         sale = {"paid_by": paid_by, "amount": job.dollars(200, 390, 1), "slip": job.names.identifier("S")}
         return job.add("till", "SL", only_if, date=job.day(day), **sale, entry="original")
 
-    sales = {day: [ring_up(day), ring_up(day)] for day in days}
-    ring_up(-6, "cash").amount = None
-    disputed, doubled = sales[-6][0], sales[-5][1]
-    copy = ring_up(-5, only_if=job.varies("rung-twice"))
+    sales = {day: [ring_up(day) for _ in range(4)] for day in days}
+    ring_up(-13, "cash").amount = None
+    disputed, doubled = sales[-13][0], sales[-12][1]
+    copy = ring_up(-12, only_if=job.varies("rung-twice"))
     copy.amount, copy.slip, copy.entry = doubled.amount, doubled.slip, "re-keyed"
+    for day in days:
+        ring_up(day, job.pick("cash", "gift voucher"))
+    job.add("disputes", "DP", slip=sales[-12][2].slip, result="withdrawn by the customer")
+    job.amend("amount", sales[-13][3], sales[-12][3])
     payouts = {}
     for day in days:
         taken = total(sale.amount for sale in sales[day])
-        is_sent = day != -4 or not job.varies("payout-pending")
+        is_sent = day != -11 or not job.varies("payout-pending")
         payout = job.add("payouts", "PO", is_sent, date=job.day(day + 1), amount=taken - percent(rate, taken))
         payouts[day] = (payout, taken, is_sent)
     has_chargeback = job.varies("charged-back")
     job.add("disputes", "DP", slip=disputed.slip, result="lost" if has_chargeback else "won")
     if has_chargeback:
-        payouts[-6][0].amount -= disputed.amount
-    first_payout = payouts[-7][0]
+        payouts[-13][0].amount -= disputed.amount
+    first_payout = payouts[-14][0]
     job.may_lack(first_payout, "amount", otherwise=first_payout.amount - 25)
     job.begin(rate=rate)
 
@@ -94,7 +104,7 @@ def card_payouts(job: Job) -> None:
         if not is_sent:
             found += [(sale, "timing", sale.amount) for sale in sales[day]]
             continue
-        lost = disputed.amount if has_chargeback and day == -6 else 0
+        lost = disputed.amount if has_chargeback and day == -13 else 0
         kept = taken - lost - payout.amount
         found.append((payout, "fee", kept))
         if kept > percent(rate, taken):
@@ -112,13 +122,13 @@ def card_payouts(job: Job) -> None:
 def consigned_stock(job: Job) -> None:
     supplier = job.company("supplier", "Supply")
     ours, theirs, packs, mappings = [], [], [], []
-    for place, pack in enumerate(job.chance.sample([6, 10, 12, 24, 48], 4)):
+    for place, pack in enumerate(job.chance.sample([6, 8, 10, 12, 16, 20, 24, 36, 48], 8)):
         sku, part, cases = job.names.identifier("SKU"), job.names.identifier("X"), job.number(12, 40)
         mappings.append(job.add("catalog", "CT", sku=sku, supplier_part=part, units_per_case=pack))
         is_moving = place == 3 and job.varies("on-the-road")
-        shipped = job.day(-3 if place == 3 else -20 + 3 * place)
+        shipped = job.day(-3 if place == 3 else -20 + place)
         theirs.append(job.add("supplier_shipments", "SH", date=shipped, part=part, cases=cases))
-        arrived = job.day(-3 if place == 3 else -18 + 3 * place)
+        arrived = job.day(-3 if place == 3 else -18 + place)
         ours.append(job.add("our_receipts", "GR", not is_moving, date=arrived, sku=sku, units=cases * pack))
         packs.append(pack)
     job.add(
@@ -133,6 +143,8 @@ def consigned_stock(job: Job) -> None:
     copy = job.add("supplier_shipments", "SH", job.varies("listed-twice"), date=job.day(-13), **repeated)
     for row in [*theirs, copy]:
         row.waybill = theirs[2].waybill if row is copy else job.names.identifier("W")
+    job.amend("units_per_case", mappings[4])
+    job.amend("units", ours[5])
     job.may_lack(theirs[0], "cases", otherwise=theirs[0].cases + 2)
     job.begin()
 
@@ -178,12 +190,20 @@ def insurer_remittance(job: Job) -> None:
     pay(whole, whole[0].amount, "none", paid=-20)
     repeat = pay(whole, whole[0].amount, "none", only_if=job.varies("paid-twice"))
     pay(recent, recent[0].amount, "none", only_if=not job.varies("not-yet-paid"))
+    shortfalls = []
+    for code in ("none", "none", "none", "none", job.pick("CO", "PR"), job.pick("CO", "PR")):
+        other, unpaid = claim(-job.number(32, 70)), job.money(20, 150)
+        pay(other, other[0].amount - (0 if code == "none" else unpaid), code, paid=job.pick(-20, -13))
+        if code != "none":
+            shortfalls.append((other[0], unpaid, code == "PR"))
+    job.amend("amount", whole[0], shortfalls[0][0])
     job.begin()
 
     found: list[Explanation] = []
     for row, amount, is_patients in (
         (reduced[0], gap, first_line.code == "PR"),
         (queried[0], short, is_copay),
+        *shortfalls,
     ):
         found.append((row, "patient" if is_patients else "contract", amount))
         job.do("bill_patient" if is_patients else "write_off", claim=row, amount=amount)
@@ -199,7 +219,7 @@ def insurer_remittance(job: Job) -> None:
 def agency_hours(job: Job) -> None:
     agency = job.company("staffing agency", "Staffing")
     weeks = []
-    for _ in range(4):
+    for _ in range(10):
         name, badge, hours = job.names.person(), job.names.identifier("B"), job.number(24, 38)
         sheet = job.add("timesheets", "TS", worker=name.name, badge=badge, hours=hours)
         line = job.add(
@@ -211,7 +231,10 @@ def agency_hours(job: Job) -> None:
         (short, short_line, _),
         (_, split_line, _),
         (_, steady_line, steady_door),
-    ) = weeks
+    ) = weeks[:4]
+    for _, _, door in weeks[4:7]:
+        door.hours += job.number(1, 3)
+    job.amend("hours", weeks[7][0], weeks[8][0])
     steady_door.hours = None
     extra, missed, part, carried = (job.number(2, 8) for _ in range(4))
     padded_line.hours += extra
@@ -269,6 +292,9 @@ def fuel_cards(job: Job) -> None:
     twice, _ = fill(2, -18)
     unlogged, _ = fill(0, -12, is_logged=False)
     fill(1, -9)
+    logs = [fill(job.number(0, 2), day)[1] for day in (-28, -27, -26, -23, -22, -20, -16, -8, -7)]
+    job.amend("amount", *logs[:2])
+    job.near_miss("card-lent", lender=drivers[0], borrower=drivers[2], first=job.day(-44), last=job.day(-40))
     _, last = fill(2, -3, is_charged=False) if job.varies("posts-next-month") else fill(2, -4)
     again = {"card": twice.card, "amount": twice.amount}
     copy = job.add("statement", "ST", job.varies("charged-twice"), date=job.day(-16), **again)
