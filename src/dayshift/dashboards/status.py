@@ -35,8 +35,8 @@ def status_view(status: Status) -> Group:
     if not status.holder:
         unfinished = status.count("aborted") + status.count("pending")
         lines.append(next_step(str(status.path), unfinished, status.count("excluded")))
-    heading = Text(inert(f"{status.name}: {state}"), "bold")
-    return Group(heading, table, Text(), *(Text(inert(line)) for line in lines))
+    title = Text(inert(f"{status.name}: {state}"), "bold")
+    return Group(title, table, Text(), *(Text(inert(line)) for line in lines))
 
 
 def next_step(run: str, unfinished: int, excluded: int) -> str:

@@ -103,7 +103,7 @@ def _without_reasons(frame: pl.DataFrame) -> pl.DataFrame:
 
 
 def _public_plan(plan: FrozenPlan) -> FrozenPlan:
-    private = {"path": None, "source_digest": None, "options": {}}
+    private: dict[str, object] = {"path": None, "source_digest": None, "options": {}}
     return plan.model_copy(
         update={
             "spec": {},

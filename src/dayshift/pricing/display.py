@@ -58,9 +58,8 @@ def cost_notes(cost: "Cost") -> list[str]:
             bound = "with no output limit, there is no upper bound"
         else:
             bound = f"at most {dollars(cost.unknown_bound_usd, ROUND_CEILING)} more"
-        notes.append(
-            f"(+) The figure leaves out {counted(cost.calls_without_usage, 'request')} without usage: {bound}."
-        )
+        requests = counted(cost.calls_without_usage, "request")
+        notes.append(f"(+) The figure leaves out {requests} without usage: {bound}.")
     charged = f"{dollars(cost.charged_usd)} for {counted(cost.calls_with_charge, 'request')}"
     if cost.reported_differs:
         gap = f"{dollars(abs(cost.charge_gap_usd))} {'more' if cost.charge_gap_usd > 0 else 'less'}"

@@ -85,4 +85,6 @@ def read_status(path: Path) -> Status:
             )
         )
     budget = folder.read_plan().budget_usd
-    return Status(dataset.name, path, holder and str(holder), budget, models, sum(spend.values(), Cost()))
+    return Status(
+        dataset.name, path, str(holder) if holder else None, budget, models, sum(spend.values(), Cost())
+    )

@@ -114,7 +114,8 @@ class Projection:
     @classmethod
     def from_state(cls, state: dict[str, Any]) -> "Projection":
         attempts = {int(offset): OpenAttempt(**fields) for offset, fields in state.get("open", {}).items()}
-        return cls(**state | {"open": attempts})
+        rest: dict[str, Any] = {name: value for name, value in state.items() if name != "open"}
+        return cls(attempts, **rest)
 
 
 def lost_request() -> Record:
