@@ -123,7 +123,13 @@ class _InProcessWorker:
         return await getattr(self._worker, method)(*pickle.loads(pickle.dumps(arguments)))
 
     def kill(self):
-        self._closing = asyncio.ensure_future(self._worker.close())
+        async def close():
+            try:
+                await asyncio.Event().wait()
+            finally:  # when the campaign's loop ends, which would cut a plain task short
+                await self._worker.close()
+
+        self._closing = asyncio.ensure_future(close())
 
 
 class _InProcessCluster:
