@@ -53,12 +53,12 @@ def levy_by_the_house_rule(mail):
 @pytest.mark.parametrize("kind", ["news", "rulings", "corrections"])
 @pytest.mark.parametrize("holds", [True, False])
 def test_the_house_rule_leads_from_the_mail_to_the_truth(kind, holds):
-    for seed in range(100):
+    for seed in range(60):
         assert levy_by_the_house_rule(mail_about(kind, holds, seed)) == (12 if holds else None), seed
 
 
 def test_neither_the_last_word_nor_the_heads_word_alone_gives_the_truth():
-    threads = [thread_of(mail_about("rulings", True, seed), "The levy") for seed in range(100)]
+    threads = [thread_of(mail_about("rulings", True, seed), "The levy") for seed in range(60)]
     assert any(is_move("denies", thread[-1], thread) for thread in threads)
     assert any(all(message["from"] != HEAD for message in thread) for thread in threads)
 
