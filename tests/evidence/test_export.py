@@ -76,4 +76,5 @@ def test_public_bundle_keeps_results_and_traces_and_drops_the_secrets(tmp_path, 
     assert "my-private-seed" not in contents(run) + contents(bundle)
     assert prompts["public"] in (bundle / "traces.jsonl").read_text()
     assert open_run(bundle).results.equals(open_run(run).results)
-    assert dayshift_here("verify", bundle).code == 0
+    verdict = dayshift_here("verify", bundle)
+    assert (verdict.code, "grades cannot be checked" in verdict.out, "OK" in verdict.out) == (0, True, False)

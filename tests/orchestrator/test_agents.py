@@ -164,6 +164,23 @@ def test_service_gets_values_as_data_and_its_token_reaches_no_file(service, out,
     assert not [file for file in out.rglob("*") if file.is_file() and b"hush-hush" in file.read_bytes()]
 
 
+@pytest.mark.parametrize(
+    ("answer", "said"),
+    [("acme", "acme"), ({"name": "Ada", "age": 5}, '{"name":"Ada","age":5}'), (None, None)],
+)
+def test_services_answer_is_kept_as_given_and_null_is_a_fault(service, out, monkeypatch, answer, said):
+    monkeypatch.setenv("TENANT", "acme")
+    service.answer = lambda body: (200, {"answer": answer})
+    http = {"url": service.url, "headers": {"X-Tenant": "${TENANT}"}, "reply": "answer"}
+    run_here({"models": [{"http": http}], "suites": [str(TALLY)], "retry": {"attempts": 1}}, out)
+    shown = dayshift_here("show", out, "--json").json
+    assert (
+        (shown["outcome"]["said"], shown["reason"]) == (said, None)
+        if said
+        else shown["reason"] == "bad_reply"
+    )
+
+
 @pytest.mark.parametrize(("status", "go_on"), [(401, "run"), (500, "retry")])
 def test_attempt_at_a_service_that_keeps_state_restarts_under_a_new_id(service, out, status, go_on):
     def answer(body):

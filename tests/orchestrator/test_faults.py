@@ -186,6 +186,72 @@ def test_unreadable_verdict_is_not_the_contestants_failure_and_is_asked_again(se
     assert table(out, "calls")["role"].to_list() == ["model", "judge", "judge"]
 
 
+def test_mistyped_judge_stops_new_cells_and_mending_it_buys_no_reply_twice(server, out, tmp_path):
+    (tmp_path / "q.csv").write_text("question,answer\n" + "".join(f"Q{n}?,Paris\n" for n in range(30)))
+    server.answer = lambda seen: fail(404) if seen.model == "typo" else "It is Paris."
+    suite = {"suite": "questions", "file": str(tmp_path / "q.csv"), "match": "judge"}
+    judge = {"name": "judge", "model": "openai/typo", "base_url": server.url}
+    run_here(spec_for(server, suite=suite, roles={"judge": judge}), out)
+    assert statuses(out)["pending"] >= 15
+    run_here(spec_for(server, suite=suite, roles={"judge": "baseline/judge"}), out)
+    assert (statuses(out), sum(seen.model == "a" for seen in server.requests)) == ({"scored": 30}, 30)
+    assert not verify(out).problems
+
+
+def test_correction_that_fails_early_does_not_cost_the_replies_before_it(server, out, tmp_path):
+    file = shutil.copy(TALLY, tmp_path / "typo.py")
+    server.answer = lambda seen: fail(400) if seen.number == 2 else tally_player(seen)
+    run_here(spec_for(server, suite={"suite": str(file), "size": 1}), out)
+    file.write_text(TALLY.read_text().replace("added = []", "added = typo"))
+    retry_here(out)
+    file.write_text(TALLY.read_text())
+    retry_here(out)
+    assert (counting(out).select("attempt", "status").rows(), len(server.requests)) == ([(3, "scored")], 4)
+    assert not verify(out, trust_code=True).problems
+
+
+ODD_SUITE = """
+import asyncio
+from dayshift import Case, Grade, Suite
+
+class Odd(Suite):
+    name, max_calls = "odd", 2
+    def cases(self): yield Case(id="odd")
+    def grade(self, case, outcome): return Grade(goal=True)
+    async def play(self, case, episode):
+        def add(amount: int): kept.append(amount)
+        async def trip():
+            await asyncio.sleep(0)
+            raise ValueError
+        kept, chat = [], episode.chat(tools=[add], max_calls=1 + ("kept" in BODY))
+        BODY
+"""
+
+
+@pytest.mark.parametrize(
+    ("body", "ending"),
+    [
+        ("await asyncio.gather(chat.say('hi'), trip())", ("excluded", "suite_error")),
+        ("await asyncio.wait_for(chat.say('hi'), 0.05)", ("excluded", "suite_error")),
+        ("await asyncio.gather(chat.say('add'), episode.chat().say('hi'))", ("scored", "turn_limit")),
+        (
+            "await chat.say('a'); await chat.say('b'); await episode.chat(role='judge').say('c')",
+            ("scored", "turn_limit"),
+        ),
+        ("await chat.say('add'); return kept", ("scored", None)),
+    ],
+)
+def test_odd_suite_loses_no_reply_and_hides_no_failure(server, out, tmp_path, body, ending):
+    huge = say(calls=[("add", {"amount": "1" + "0" * 30})])
+    server.answer = slowly(lambda seen: huge if seen.messages[-1]["content"] == "add" else "ok", 0.2)
+    source = ODD_SUITE.replace('("kept" in BODY)', str("kept" in body)).replace("BODY", body)
+    (tmp_path / "odd.py").write_text(source)
+    run_here(spec_for(server, suite={"suite": str(tmp_path / "odd.py")}, roles={"judge": "a"}), out)
+    assert counting(out).select("status", "reason").rows() == [ending]
+    assert table(out, "calls")["error"].to_list() == [None] * len(server.requests) != []
+    assert not verify(out, trust_code=True).problems
+
+
 def test_key_that_a_server_echoes_reaches_no_file(server, out, monkeypatch):
     monkeypatch.setenv("TEST_KEY", "sk-very-secret-0123456789")
     server.answer = lambda seen: fail(401, {"error": {"message": f"Bad: {seen.headers['Authorization']}"}})

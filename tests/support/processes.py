@@ -21,7 +21,7 @@ def workers_of(pid):
 
 
 def kill_driver(driver):
-    """`kill -9`, and then Ray's processes too, some of which would linger for a minute."""
+    """`kill -9`, and then Ray's processes too, so that none outlives the test."""
     family = psutil.Process(driver.pid).children(recursive=True)
     driver.kill()
     driver.wait()

@@ -17,6 +17,7 @@ from dayshift.tasks.loading import SuiteCode
 from dayshift.tasks.suite import Suite
 
 DEFAULT_CONCURRENCY = 8
+ROLES_MARK = "+"
 
 
 class Cell(NamedTuple):
@@ -72,6 +73,11 @@ class PlannedSuite:
     cases: list[FrozenCase]
     """The selected cases, in the order in which they are started."""
     digest: str
+    """Of its version and options; then, after `ROLES_MARK`, of the models of its roles."""
+    roles: frozenset[str]
+
+    def differs_only_in_roles(self, digest: str) -> bool:
+        return digest != self.digest and digest.split(ROLES_MARK)[0] == self.digest.split(ROLES_MARK)[0]
 
     @cached_property
     def options(self) -> dict[str, Any]:

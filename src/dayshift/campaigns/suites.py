@@ -6,7 +6,7 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from dayshift.campaigns.plan import PlannedModel, PlannedSuite
+from dayshift.campaigns.plan import ROLES_MARK, PlannedModel, PlannedSuite
 from dayshift.campaigns.reading import Reading, salvage
 from dayshift.campaigns.spec import SuiteSpec
 from dayshift.encoding import digest
@@ -71,8 +71,10 @@ class SuiteResolver:
         settings = {key: value for key, value in settings.items() if not isinstance(value, Path)}
         # A user's suite need not declare its roles, so any of them may matter to it.
         used = self.roles.keys() & (suite.roles() or (self.roles if code.path else ()))
-        identity = digest([str(suite.version), settings, {role: self.roles[role].digest for role in used}])
-        return PlannedSuite(name, suite, code, cases, identity)
+        identity = digest([str(suite.version), settings])
+        if used:
+            identity += ROLES_MARK + digest({role: self.roles[role].digest for role in used})[:16]
+        return PlannedSuite(name, suite, code, cases, identity, frozenset(used))
 
     def _code(self, entry: SuiteSpec) -> tuple[type[Suite], SuiteCode]:
         file = entry.suite.partition(".py")[0] + ".py"

@@ -1,5 +1,7 @@
 """The command line. Each command has a file here, and imports what is heavy only when it runs."""
 
+import atexit
+import gc
 import importlib
 import os
 import sys
@@ -53,6 +55,9 @@ def build_app() -> typer.Typer:
 def main() -> None:
     from dayshift.cli.output import Exit, print_problems
 
+    # The collector would otherwise walk the libraries' objects many times as they load, and again at exit.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     try:
         build_app()()
     except InputError as error:

@@ -11,6 +11,7 @@ from dayshift.phrases import counted
 from dayshift.pricing.accounting import Cost
 from dayshift.pricing.display import cost_notes, flagged
 
+MAX_COSTS_EXPLAINED = 3
 MAX_OBSERVATIONS_SHOWN = 10
 MAX_REASON = 28
 FRONTIER = "*"
@@ -135,14 +136,18 @@ def _legend(results: list[Result], suite: SuiteSummary) -> Iterator[str]:
 
 def _remarks(results: list[Result], min_coverage: float) -> list[str]:
     remarks = []
+    marked = [result for result in results if result.cost_notes and result.cost_usd is not None]
+    pooled = marked if len(marked) > MAX_COSTS_EXPLAINED else []
     for result in results:
         if result.headline.coverage < min_coverage:
             remarks.append((result.model, f"Not ranked, with under {100 * min_coverage:g}% of cells scored."))
         if result.cut_replies:
             cut = counted(result.cut_replies, "reply was", "replies were")
             remarks.append((result.model, f"{cut} cut at the output limit, and scored."))
-        remarks += [(result.model, note) for note in result.cost_notes]
-    return by_model(remarks)
+        if not (pooled and result.cost_usd is not None):
+            remarks += [(result.model, note) for note in result.cost_notes]
+    together = cost_notes(sum((result.cost for result in pooled), Cost()))
+    return by_model(remarks) + [f"{len(pooled)} models together: {note}" for note in together]
 
 
 def unscored(report: Report, suite: SuiteSummary) -> Section:

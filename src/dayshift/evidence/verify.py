@@ -20,6 +20,7 @@ from dayshift.store.manifest import MANIFEST, run_digest
 class Verdict:
     digest: str | None
     problems: list[Problem] = field(default_factory=list)
+    public: bool = False
     cells: int = 0
     """Those that have ended."""
     failed_cells: int = 0
@@ -32,6 +33,8 @@ class Verdict:
             return f"FAILED {self.failed_cells}/{self.cells} cells"
         if self.problems:
             return f"FAILED: {self.problems[0]}"
+        if self.public:
+            return "UNCHANGED since its manifest was written. A public export's grades cannot be checked."
         skipped = sum(self.not_replayed.values())
         return f"OK {self.cells}/{self.cells} cells" + (f" ({skipped} not replayed)" if skipped else "")
 
@@ -39,6 +42,7 @@ class Verdict:
         return {
             "ok": not self.problems,
             "digest": self.digest,
+            "public": self.public,
             "cells": self.cells,
             "replayed": self.replayed,
             "not_replayed": self.not_replayed,
@@ -69,18 +73,15 @@ def _check(folder: RunFolder, trust_code: bool, verdict: Verdict) -> None:
     manifest = read_manifest(folder)
     verdict.problems += manifest_problems(folder, manifest)
     audit = JournalAudit(folder)
-    is_public = manifest.public and not folder.journal.exists()
-    if not is_public:
+    verdict.public = manifest.public and not folder.journal.exists()
+    if not verdict.public:
         audit.run()
         verdict.problems += audit.problems
     if verdict.problems:
         return  # nothing is replayed, and no code run, from a folder that has been changed
     cells = open_run(folder.path).dataset().cells.filter(pl.col("status") != "pending")
     verdict.cells = cells.height
-    if is_public:
-        verdict.not_replayed = {
-            "a public export has no journal, so only its manifest is checked": cells.height
-        }
+    if verdict.public:
         return
     scored = cells.filter(pl.col("status") == "scored")
     replayer = Replayer(folder, folder.read_plan(), trust_code)

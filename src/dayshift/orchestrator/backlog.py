@@ -23,7 +23,7 @@ class Work:
     attempt_id: int | None = None
     """Set once it is in the journal."""
     corrects: int | None = None
-    """The last record of the excluded attempt whose replies it may reuse."""
+    """The last record of the earlier attempt whose replies it may reuse."""
     isolated: bool = False
     strikes: int = 0
     """The processes that have died while it ran in them, since it was last moved."""
@@ -70,6 +70,12 @@ class Backlog:
             self._plan.suites[cell.suite].digest,
         )
 
+    def is_recast(self, cell: Cell) -> bool:
+        """Whether a stale cell differs only in a role's model, so the contestant's first replies hold."""
+        case, model, suite = self.stale[cell].binding
+        same_contest = (case, model) == self.binding(cell)[:2] and not self._plan.models[cell.model].agent
+        return same_contest and self._plan.suites[cell.suite].differs_only_in_roles(suite)
+
     def void(self, cell: Cell) -> None:
         self.stale[cell] = self.current.pop(cell)
 
@@ -93,7 +99,8 @@ class Backlog:
         for cell, case in () if self._corrections else islice(self._plan.cells(model), self._pilot):
             if cell not in self.current:
                 past = self.stale.get(cell)
-                yield Work(cell, case, past.attempt + 1 if past else 1)
+                corrects = past.offset if past and self.is_recast(cell) else None
+                yield Work(cell, case, past.attempt + 1 if past else 1, corrects=corrects)
 
     def size(self) -> Counter[str]:
         """How many cells this invocation is to play, by model."""

@@ -36,7 +36,7 @@ class Caller:
         self._waiting: asyncio.Future[None] | None = None
         self._revoked = False
         self._session = uuid.uuid4()
-        self.performing = False
+        self.performing = asyncio.Lock()
         self.idle_s = 0.0
         """How long the episode has run without an effect, as counted by the worker's watchdog."""
 
@@ -49,15 +49,15 @@ class Caller:
         self.go()
 
     async def perform(self, effect: Effect) -> Answer:
-        self.performing = True
-        try:
-            if isinstance(effect, AgentAnswer):
-                return await self._record_answer(*effect)
-            return await (self._execute(effect) if isinstance(effect, Command) else self._call(effect))
-        except Unscored as unscored:
-            return unscored
-        finally:
-            self.performing, self.idle_s = False, 0.0
+        async with self.performing:
+            try:
+                if isinstance(effect, AgentAnswer):
+                    return await self._record_answer(*effect)
+                return await (self._execute(effect) if isinstance(effect, Command) else self._call(effect))
+            except Unscored as unscored:
+                return unscored
+            finally:
+                self.idle_s = 0.0
 
     async def _execute(self, command: Command) -> Answer:
         try:
@@ -194,7 +194,7 @@ def looks_truncated(messages: list[Message], completion: Completion) -> bool:
     if not (usage := completion.usage) or "input_tokens" not in usage:
         return False
     tokens = usage["input_tokens"] + usage.get("cached_input_tokens", 0) + usage.get("cache_write_tokens", 0)
-    characters = sum(len(message.get("content") or "") for message in messages)
+    characters = sum(len(text) for message in messages if isinstance(text := message.get("content"), str))
     at_a_limit = (
         tokens >= 256
         and min(tokens - (1 << tokens.bit_length() - 1), (1 << tokens.bit_length()) - tokens) <= 2

@@ -137,9 +137,12 @@ async def _replayable(
 
 
 def _supersede(backlog: Backlog, writer: RunWriter, watcher: Watcher) -> None:
-    for past in backlog.stale.values():
+    for cell, past in backlog.stale.items():
         if past.status == "open":
-            writer.append_to(past.offset, end_record(Ending("excluded", SUPERSEDED, "the spec changed")))
+            last = writer.append_to(
+                past.offset, end_record(Ending("excluded", SUPERSEDED, "the spec changed"))
+            )
+            backlog.stale[cell] = past._replace(status="excluded", offset=last)
     if backlog.stale:
         cells = counted(len(backlog.stale), "cell")
         watcher.note(f"The spec changed for {cells}, to be run again. The earlier attempts stay on record.")

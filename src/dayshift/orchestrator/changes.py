@@ -1,7 +1,7 @@
 """Sets a changed spec against the run folder, and freezes the plan into it."""
 
 from collections import defaultdict
-from collections.abc import Callable, Container, Iterable
+from collections.abc import Callable, Iterable
 
 import polars as pl
 
@@ -16,8 +16,9 @@ from dayshift.store.folder import RunFolder
 from dayshift.store.plan import FrozenModel, FrozenPlan
 from dayshift.store.projection import SUPERSEDED
 from dayshift.store.tables import Tables
+from dayshift.tasks.effects import CONTESTANT
 
-RERUN_FIX = "Undo the change, or add --rerun-changed to run just those cells again, or choose another --out."
+RERUN_FIX = "Undo the change, or use another --out, or run just those again: dayshift run --rerun-changed."
 
 
 def refuse_conflicts(plan: Plan, before: FrozenPlan, backlog: Backlog, tables: Tables, rerun: bool) -> None:
@@ -31,7 +32,16 @@ def refuse_conflicts(plan: Plan, before: FrozenPlan, backlog: Backlog, tables: T
             problems.append(Problem(message, fix, str(plan.out)))
     if backlog.stale and not rerun and not problems:
         paid = set(answered.select(CELL_KEY).unique().iter_rows())
-        causes = _causes(plan, before, backlog, paid)
+        paid_to_roles = set(
+            answered.filter(pl.col("role") != CONTESTANT).select(CELL_KEY).unique().iter_rows()
+        )
+        at_stake = [
+            cell
+            for cell, past in backlog.stale.items()
+            if past.reason != SUPERSEDED
+            and (past.status == "scored" or cell in (paid_to_roles if backlog.is_recast(cell) else paid))
+        ]
+        causes = _causes(plan, before, backlog, at_stake)
         for cause, cells in causes.items():
             cases = list(dict.fromkeys(cell.case for cell in cells))
             named = f" ({some_of(cases)})" if cause.startswith("cases") else ""
@@ -41,17 +51,13 @@ def refuse_conflicts(plan: Plan, before: FrozenPlan, backlog: Backlog, tables: T
         raise InputError(*problems)
 
 
-def _causes(
-    plan: Plan, before: FrozenPlan, backlog: Backlog, paid: Container[object]
-) -> dict[str, list[Cell]]:
+def _causes(plan: Plan, before: FrozenPlan, backlog: Backlog, at_stake: list[Cell]) -> dict[str, list[Cell]]:
     folder = RunFolder(plan.out)
     frozen_cases = {name: set(case_list(folder, name)["case_digest"]) for name in before.suites}
     causes = defaultdict(list)
-    for cell, past in backlog.stale.items():
-        if past.reason == SUPERSEDED or (past.status != "scored" and cell not in paid):
-            continue
+    for cell in at_stake:
         case, model, suite = backlog.binding(cell)
-        old_case, old_model, old_suite = past.binding
+        old_case, old_model, old_suite = backlog.stale[cell].binding
         # A change that is already in the frozen plan was agreed to when it was frozen.
         if model != old_model and model != before.models[cell.model].digest:
             changed = _model_change(before.models[cell.model], plan.models[cell.model].frozen())

@@ -5,14 +5,18 @@ cloud metadata addresses even when the dashboard is off.
 """
 
 import contextlib
+import importlib
 import logging
 import os
 import secrets
 import shutil
+import socket
+import subprocess
 import sys
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 from unittest import mock
 
 import psutil
@@ -27,7 +31,14 @@ _SETTINGS = {
     "RAY_prestart_worker_first_driver": "0",
     "RAY_worker_niceness": "0",  # at Ray's 15, a busy machine would add to every measured latency
     "RAY_DISABLE_IMPORT_WARNING": "1",
+    # Ray's records of every actor call, which only its dashboard would read.
+    "RAY_enable_metrics_collection": "0",
+    "RAY_task_events_report_interval_ms": "0",
+    "RAY_enable_core_worker_ray_event_to_aggregator": "0",
+    "RAY_event_stats": "0",
 }
+_AGENT_COMMANDS = ("--dashboard_agent_command", "--runtime_env_agent_command")
+_NO_PORT = -1
 _PREFIX = "dayshift-ray-"
 _MAX_PATH = 40  # Ray puts sockets under its folder, and a socket's path is short
 
@@ -40,15 +51,17 @@ def embedded_ray() -> Iterator[None]:
     _remove_folders_of_dead_runs(parent)
     folder = tempfile.mkdtemp(prefix=f"{_PREFIX}{os.getpid()}-", dir=parent)
     token = {"RAY_AUTH_TOKEN": os.environ.get("RAY_AUTH_TOKEN", _TOKEN)}  # or Ray writes one to ~/.ray
-    with mock.patch.dict(os.environ, _SETTINGS | token):
+    with mock.patch.dict(os.environ, _SETTINGS | token), socket.socket() as closed:
         import ray
         from ray._private import ray_constants, worker
         from ray._private.node import Node
 
+        closed.bind(("127.0.0.1", 0))
         ours: list[psutil.Process] = []
         try:
             with (
                 mock.patch.object(ray_constants, "ENABLE_RAY_CLUSTER", False),  # if Ray was imported earlier
+                _without_agents(closed.getsockname()[1]),
                 mock.patch.object(Node, "start_api_server"),
                 mock.patch.object(Node, "start_monitor"),
                 mock.patch.object(Node, "start_log_monitor"),
@@ -70,12 +83,47 @@ def embedded_ray() -> Iterator[None]:
             yield
         finally:
             family = ours + [child for process in ours for child in _children(process)]
-            ray.shutdown()
-            # Ray's agents would linger for a minute.
+            kill = Node.kill_all_processes
+            # Nothing in a private Ray is worth the wait for a graceful end.
+            with mock.patch.object(
+                Node, "kill_all_processes", lambda node, **_: kill(node, check_alive=False)
+            ):
+                ray.shutdown()
             for process in family:
                 with contextlib.suppress(psutil.Error):
                     process.kill()
             shutil.rmtree(folder, ignore_errors=True)
+
+
+@contextlib.contextmanager
+def _without_agents(closed_port: int) -> Iterator[None]:
+    """Ray's agents serve metrics and runtime environments. We use neither, and they take seconds to start.
+
+    The raylet insists on running both, and on being told their ports.
+    """
+    from ray._private import services
+
+    raylet: Any = importlib.import_module("ray._raylet")  # its stubs lack these names
+    start_process = services.start_ray_process
+    idle = subprocess.list2cmdline([sys.executable, "-ISc", "import sys; sys.stdin.read()"])
+    ports = {
+        raylet.METRICS_AGENT_PORT_NAME: _NO_PORT,
+        raylet.METRICS_EXPORT_PORT_NAME: _NO_PORT,
+        raylet.DASHBOARD_AGENT_LISTEN_PORT_NAME: _NO_PORT,
+        raylet.RUNTIME_ENV_AGENT_PORT_NAME: closed_port,
+    }
+
+    def with_idle_agents(command: list[str], kind: str, **options: Any) -> Any:
+        if kind == "raylet":
+            flags = dict(part.partition("=")[::2] for part in command)
+            for name, port in ports.items():
+                raylet.persist_port(flags["--session_dir"], flags["--node_id"], name, port)
+            command = [part for part in command if not part.startswith(_AGENT_COMMANDS)]
+            command += [f"{flag}={idle}" for flag in _AGENT_COMMANDS]
+        return start_process(command, kind, **options)
+
+    with mock.patch.object(services, "start_ray_process", with_idle_agents):
+        yield
 
 
 def _children(process: psutil.Process) -> list[psutil.Process]:

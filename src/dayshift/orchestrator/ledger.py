@@ -146,6 +146,7 @@ class Ledger:
             if not cap.fits(worst_case):
                 return cap
         heapq.heappop(lane.waiting)
+        self._log.append(lease.work, request["step"], request)
         tokens = request["max_input_tokens"] // 4 + (request["max_output_tokens"] or 0)
         for limiter in lane.limiters:
             limiter.take(now, tokens)
@@ -153,7 +154,6 @@ class Ledger:
         self.cap.reserve(worst_case)
         lane.admitted_at = now
         lease.asking, lease.flight = None, Flight(lane, worst_case, tokens, now, dated)
-        self._log.append(lease.work, request["step"], request)
         self.outbox[lease.worker].append(Go(lease.number))
         return None
 

@@ -9,7 +9,7 @@ from decimal import Decimal
 
 import polars as pl
 
-from dayshift.campaigns.plan import Plan
+from dayshift.campaigns.plan import Cell, Plan
 from dayshift.orchestrator.backlog import Backlog
 from dayshift.orchestrator.cap import Cap
 from dayshift.orchestrator.lanes import Lane
@@ -81,6 +81,7 @@ class Progress:
         self._projection = projection
         self._open: dict[int, OpenAttempt] = dict(projection.open)
         self._aborted: set[int] = set()
+        self._excluded = {cell for cell, past in backlog.current.items() if past.status == "excluded"}
         self._after_fault: set[int] = set()
         self._open_usd: dict[int, Decimal] = defaultdict(Decimal)
         self._ended_usd: dict[str, Decimal] = defaultdict(Decimal)
@@ -138,7 +139,8 @@ class Progress:
         kind = record["type"]
         if kind == "attempt":
             self._open[offset] = self._projection.open[offset]
-            if "corrects" in record:
+            if (cell := Cell._make(record[name] for name in Cell._fields)) in self._excluded:
+                self._excluded.remove(cell)
                 self.cells[record["model"], record["suite"]].by_status["excluded"] -= 1
         elif "of" in record:
             key = self._open[record["of"]].key
@@ -202,14 +204,15 @@ class Progress:
 
     @property
     def projected_usd(self) -> Decimal | None:
-        """The whole campaign at the cost per cell so far; the forecast until every model has ended a cell."""
+        """The whole campaign at the cost per cell so far; the forecast until each model has ended one."""
         if any(lane.model.tariff is None for lane in self.lanes.values()):
             return None
         assigned, ended = Counter[str](), Counter[str]()
         for (model, _), counts in self.cells.items():
             assigned[model] += counts.assigned
             ended[model] += counts.by_status["scored"] + counts.by_status["excluded"]
-        if not all(ended.values()):
+        going = [model for model in assigned if ended[model] or not self.lanes[model].parked]
+        if not all(ended[model] for model in going):
             return self.forecast_usd
-        projected = sum(self._ended_usd[model] * assigned[model] / ended[model] for model in assigned)
+        projected = sum(self._ended_usd[model] * assigned[model] / ended[model] for model in going)
         return max(self.cap.known, Decimal(projected))

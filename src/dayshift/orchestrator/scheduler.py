@@ -15,6 +15,7 @@ from dayshift.orchestrator.protocol import Job, Recorded
 from dayshift.pricing.tariff import ZERO
 from dayshift.store.attempts import Step
 from dayshift.store.writer import RunWriter
+from dayshift.tasks.effects import CONTESTANT
 from dayshift.tasks.episode import BAD_ROLE_REPLY
 from dayshift.tasks.playing import Ending
 
@@ -111,6 +112,8 @@ class Scheduler:
 
     def _start_one(self, model: str) -> bool:
         queue = self._queues[model]
+        while queue.next_up and self._lacks_a_role(queue.next_up):
+            queue.next_up = next(queue.unstarted, None)
         if queue.begun:
             work = queue.begun.popleft()
         elif queue.next_up and self._can_afford(queue, queue.next_up):
@@ -126,6 +129,10 @@ class Scheduler:
         self._count(lease, +1, promise)
         self._ledger.outbox[worker].append(job_for(work, lease.number, self._plan, self._writer))
         return True
+
+    def _lacks_a_role(self, work: Work) -> bool:
+        roles = self._plan.suites[work.cell.suite].roles
+        return any(self._ledger.lanes[self._plan.roles[role]].parked for role in roles)
 
     def _can_afford(self, queue: _Queue, work: Work) -> bool:
         """Near a cap, money goes to finishing episodes rather than to beginning more."""
@@ -203,16 +210,28 @@ def _keeps_state(work: Work, plan: Plan) -> bool:
     return any(plan.models[name].keeps_state for name in (work.cell.model, *plan.roles.values()))
 
 
+def _paid_steps(work: Work, plan: Plan, writer: RunWriter) -> tuple[list[Step], list[Step]]:
+    """The steps to replay, and an agent's own calls beyond them."""
+    if work.attempt_id is not None:
+        attempt = writer.attempt(writer.projection.open[work.attempt_id].last)
+    elif work.corrects is not None:
+        attempt = writer.attempt(work.corrects)
+        # A correction that failed before it bought anything must not hide what the attempt before it bought.
+        while attempt.corrected and not attempt.bought_anything:
+            work.corrects, attempt = attempt.header["corrects"], attempt.corrected
+    else:
+        return [], []
+    steps = attempt.steps
+    by_roles = [index for index, step in enumerate(steps) if step.asked.get("role", CONTESTANT) != CONTESTANT]
+    if by_roles and attempt.header["suite_digest"] != plan.suites[work.cell.suite].digest:
+        steps = steps[: by_roles[0]]
+    elif by_roles and attempt.end and attempt.end["reason"] == BAD_ROLE_REPLY:
+        steps = steps[: by_roles[-1]]
+    return steps, [step for step in attempt.inner_steps if step.asked["step"] >= len(steps)]
+
+
 def job_for(work: Work, lease: int, plan: Plan, writer: RunWriter) -> Job:
-    steps: list[Step] = []
-    inner: list[Step] = []
-    last = work.corrects if work.attempt_id is None else writer.projection.open[work.attempt_id].last
-    if last is not None and not _keeps_state(work, plan):
-        attempt = writer.attempt(last)
-        steps = attempt.steps
-        inner = [step for step in attempt.inner_steps if step.asked["step"] >= len(steps)]
-        if attempt.end and attempt.end["reason"] == BAD_ROLE_REPLY:
-            steps = steps[:-1]
+    steps, inner = ([], []) if _keeps_state(work, plan) else _paid_steps(work, plan, writer)
     return Job(
         lease=lease,
         model=work.cell.model,

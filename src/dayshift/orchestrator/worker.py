@@ -1,6 +1,7 @@
 """A worker: a long-lived actor that plays many cells at a time. It sends nothing that was not admitted."""
 
 import asyncio
+import gc
 import os
 import pickle
 import traceback
@@ -36,6 +37,7 @@ class Worker:
         self._tasks: set[asyncio.Task[None]] = set()
         self._stalled_s = 0.0
         os.environ.update(setup.environment)
+        gc.set_threshold(20_000)  # the default spends a good part of each call on objects that are in use
         try:
             await asyncio.to_thread(self._load, load_suites)
         except Exception as error:
@@ -105,7 +107,8 @@ class Worker:
                 ending = await self._isolator.play(job, caller.perform)
             else:
                 ending = await self._play_shared(job, caller)
-            self._send(End(job.lease, ending))
+            async with caller.performing:  # a request that the suite abandoned is still committed
+                self._send(End(job.lease, ending))
         except CellBroke as death:
             self._send(Broke(job.lease, death.hung))
         except Exception:
@@ -141,7 +144,7 @@ class Worker:
                 continue
             self._stalled_s = 0.0
             for lease, playing in self._on_stage.items():
-                if not (caller := self._callers[lease]).performing:
+                if not (caller := self._callers[lease]).performing.locked():
                     caller.idle_s += tick_s
                     if caller.idle_s > patience_s and not playing.done():
                         playing.set_exception(CellBroke(hung=True))

@@ -41,10 +41,14 @@ def as_message(reply: Any, position: int) -> Message | None:
         reply = {"content": reply}
     if not isinstance(reply, dict) or not isinstance(calls := reply.get("tool_calls") or [], list):
         return None
-    if not all(isinstance(call, dict) and call.keys() & {"function", "name"} for call in calls):
+    if not all(isinstance(call, dict) and ("function" in call or _is_bare_call(call)) for call in calls):
         return None
     calls = [call if "function" in call else {"id": call.get("id"), "function": call} for call in calls]
     return tidy(reply | {"tool_calls": calls}, position)
+
+
+def _is_bare_call(call: dict[str, Any]) -> bool:
+    return "name" in call and call.keys() <= {"name", "arguments", "id", "type"}
 
 
 def with_instructions(messages: list[Message], instructions: str | None) -> list[Message]:

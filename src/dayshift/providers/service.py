@@ -16,7 +16,7 @@ from dayshift.providers.wire import Wire, parse_json
 
 PLACEHOLDERS = ("messages", "tools", "prompt", "system", "session")
 _PLACEHOLDER = re.compile(r"\{\{\s*(\w+)\s*\}\}")
-_MISSING = object()
+MIN_TOKEN_LENGTH = 12
 
 
 class ServiceProvider:
@@ -50,19 +50,23 @@ class ServiceProvider:
 
     def _read(self, wire: Wire, position: int) -> Completion | Fault:
         service, text = self._service, wire.text
-        for secret in service.secrets:
-            text = text.replace(secret, "[key]") if len(secret) >= MIN_KEY_LENGTH else text
+        for secret in self._service.secrets:
+            # A short value may be a plain word, such as a tenant's name, which a right answer can hold too.
+            if len(secret) >= (MIN_KEY_LENGTH if wire.failed else MIN_TOKEN_LENGTH):
+                text = text.replace(secret, "[key]")
         if wire.status and wire.failed:
             return classify(wire.status, text, wire.headers)
         body = parse_json(text)
         reply = _at(body, service.reply) if service.reply else text if body is None else body
         calls = _at(body, service.tool_calls) if service.tool_calls else None
         if isinstance(calls, list) and calls:
-            reply = {"content": None if reply is _MISSING else reply, "tool_calls": calls}
+            reply = {"content": reply if isinstance(reply, str) else None, "tool_calls": calls}
         usage = _at(body, service.usage) if service.usage else None
         reported = parse_usage(usage) if isinstance(usage, dict) else None
-        is_page = not service.reply and "html" in wire.headers.get("content-type", "")
-        if is_page or (message := as_message(reply, position)) is None:
+        message = None if reply is None else as_message(reply, position)
+        if message is None and reply is not None and service.reply:
+            message = as_message(to_json(reply).decode(), position)  # an answer in JSON
+        if message is None or (not service.reply and "html" in wire.headers.get("content-type", "")):
             where = f" at '{service.reply}'" if service.reply else ""
             return Fault("bad_reply", one_line(f"No reply{where} in: {text}", None), usage=reported)
         return Completion(message, usage=reported)
@@ -103,5 +107,5 @@ def _at(value: Any, path: str) -> Any:
         try:
             value = value[int(part)] if isinstance(value, list) else value[part]
         except (KeyError, IndexError, TypeError, ValueError):
-            return _MISSING
+            return None
     return value

@@ -79,7 +79,7 @@ def _checked(signature: _Signature, arguments: str) -> dict[str, Any]:
         )
         raise ToolError(f"bad arguments. {'; '.join(findings)}") from None
     # Left to the tool, an unstorable number would surface as a bug in the suite, not as the model's mistake.
-    if not _storable(arguments):
+    if not _storable(checked.model_dump_json()):
         raise ToolError("bad arguments. A number is out of range.")
     return {signature.names[field]: getattr(checked, field) for field in checked.model_fields_set}
 
@@ -87,7 +87,7 @@ def _checked(signature: _Signature, arguments: str) -> dict[str, Any]:
 def _storable(arguments: str) -> bool:
     numbers: list[float] = []
     json.loads(
-        arguments.strip() or "{}",
+        arguments,
         parse_int=lambda text: numbers.append(float(text)),
         parse_float=lambda text: numbers.append(float(text)),
         parse_constant=lambda text: numbers.append(float(text)),

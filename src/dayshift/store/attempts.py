@@ -39,6 +39,10 @@ class RecordedAttempt:
         earlier = self.corrected.inner_steps if self.corrected else []
         return earlier + [step for step in self._answered() if "inner" in step.asked]
 
+    @property
+    def bought_anything(self) -> bool:
+        return any(self._answered())
+
     def _answered(self) -> Iterator[Step]:
         asked = None
         for record in self.records:

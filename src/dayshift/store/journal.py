@@ -9,6 +9,7 @@ from typing import Any, BinaryIO, NamedTuple
 
 import orjson
 
+from dayshift.encoding import to_json
 from dayshift.store.files import sync_folder
 from dayshift.store.folder import Damage
 
@@ -88,7 +89,7 @@ class JournalWriter:
     def append(self, record: Record) -> int:
         """Returns the record's offset. It is not on disk until `sync`."""
         offset = self.position.offset
-        line, self.position = _line(self.position, orjson.dumps(record))
+        line, self.position = _line(self.position, to_json(record))
         self._lines.append(line)
         return offset
 

@@ -1,6 +1,6 @@
 """From journal records to table rows. The records are described in docs/run-format.md."""
 
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from typing import Any
 
 from dayshift.store.journal import Record
@@ -104,7 +104,7 @@ class Projection:
     def state(self) -> dict[str, Any]:
         """As JSON, without the rows."""
         return {
-            "open": {str(offset): asdict(attempt) for offset, attempt in self.open.items()},
+            "open": {str(offset): vars(attempt).copy() for offset, attempt in self.open.items()},
             "epoch": self.epoch,
             "inputs": dict(self.inputs),
             "outage": list(self.outage),

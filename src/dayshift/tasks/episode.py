@@ -69,6 +69,7 @@ class Episode:
         self._world: World | None = None
         self._streams: dict[str, random.Random] = {}
         self._one_at_a_time = asyncio.Lock()
+        self._over = False
 
     def chat(
         self,
@@ -117,13 +118,25 @@ class Episode:
         self._trace.unscored = Unscored("excluded", BAD_ROLE_REPLY, why)
         raise self._trace.unscored
 
+    async def _close(self) -> None:
+        """A chat that `play` left running finishes its effect, and gets no other."""
+        self._over = True
+        async with self._one_at_a_time:
+            pass
+
     async def _effect(self, perform: Callable[[int], Awaitable[T]]) -> T:
         async with self._one_at_a_time:
             # Remembered, so that a suite which swallows it can neither go on spending nor be scored.
             if self._trace.unscored:
                 raise self._trace.unscored
+            if self._over:
+                raise asyncio.CancelledError
             try:
                 result = await perform(self._trace.steps)
+            except asyncio.CancelledError:
+                why = "the suite cancelled a model call, which cannot be replayed. Use timeout_s."
+                self._trace.unscored = Unscored("excluded", "suite_error", why)
+                raise
             except Unscored as unscored:
                 self._trace.unscored = unscored
                 raise
@@ -157,6 +170,8 @@ class Chat:
 
     async def say(self, text: str) -> Reply:
         """Send a user message, and run tools until the model answers or a tool ends the turn."""
+        if not isinstance(text, str):
+            raise TypeError(f"say takes text, not {type(text).__name__}")
         self.extend([{"role": "user", "content": text}])
         for _ in range(self._max_calls):
             completion = await self._ask()
@@ -170,8 +185,11 @@ class Chat:
         episode, trace = self._episode, self._episode._trace
         if self._overflowed:
             raise self._stopped("context_overflow")
-        if trace.calls >= episode._max_calls:
-            raise self._stopped("turn_limit")
+        if (
+            trace.calls >= episode._max_calls
+        ):  # whichever chat meets it, the contestant did not finish in time
+            trace.reason = "turn_limit"
+            raise ModelStopped(trace.reason)
         trace.calls += 1
         completion = await episode._effect(lambda step: episode._effects.call(self._call(step)))
         if completion.stop == "context_overflow":

@@ -60,6 +60,7 @@ async def play_attempt(suite: Suite, case: Case, effects: Effects, time_tools: b
         raise
     except BaseException:
         ending.status, ending.reason, ending.detail = "excluded", "suite_error", traceback.format_exc()
+    await episode._close()
     if trace.unscored:
         ending = unscored_ending(trace.unscored)
     ending.steps, ending.tool_runs = trace.steps, trace.take_tool_runs()

@@ -4,6 +4,7 @@ import asyncio
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any, Literal
 
 from dayshift.errors import InputError
@@ -81,10 +82,10 @@ def check_suite(choice: SuiteChoice, every_case: bool = False) -> Soundness:
         raise
     except Exception as error:  # from the suite's baselines(), controls() or sealed(), or a case's type
         raise InputError(suite_problem(error, "cannot be checked", choice.reference)) from None
+    brings_own_cases = any(isinstance(value, Path) for _, value in suite.options)
     return Soundness(
         suite=suite.name,
-        built_in=choice.reference in built_in_suites()
-        and not choice.settings,  # options bring a user's cases
+        built_in=choice.reference in built_in_suites() and not brings_own_cases,
         cases=len(cases),
         scenarios=_scenarios(cases),
         cases_checked=len(proof.chosen),
