@@ -103,3 +103,19 @@ def test_any_text_survives_any_separator_and_json(tmp_path):
         records = [dict(zip(EXPECT, row, strict=True)) for row in rows]
         for name, text in (("q.csv", saved.getvalue()), ("q.json", json.dumps(records, indent=1))):
             assert [row.values for row in read(tmp_path, name, text).rows] == records
+
+
+@pytest.mark.parametrize(
+    ("ending", "questions"),
+    [
+        ("Total,12", ["a"]),
+        (" Grand total:,$1 200.50", ["a"]),
+        (",TOTAL", ["a"]),
+        ("Total,a French oil company", ["a", "Total"]),
+        ("Total of 5 and 7?,12", ["a", "Total of 5 and 7?"]),
+        ("Total,12\nb,2", ["a", "Total", "b"]),
+    ],
+)
+def test_only_a_closing_row_of_totals_is_left_out(tmp_path, ending, questions):
+    table = read(tmp_path, "q.csv", f"question,answer\na,1\n{ending}\n")
+    assert [row.values["question"] for row in table.rows] == questions

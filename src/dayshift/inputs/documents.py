@@ -77,10 +77,10 @@ def read_document(path: Path) -> Document:
         lines = _lines(root, file) if root else {}
         parsed = _parser().load(source)  # also refuses duplicate keys, which JSON's parser lets through
     except json.JSONDecodeError as error:
-        fix = "Look for a missing or extra comma, quote or bracket."
+        fix = _pasting_fix(text) or "Look for a missing or extra comma, quote or bracket, or a comment."
         raise InputError(Problem(f"not valid JSON: {error.msg}.", fix, file, error.lineno)) from None
     except YAMLError as error:
-        raise InputError(_syntax_problem(error, file)) from None
+        raise InputError(_syntax_problem(error, text, file)) from None
     except RecursionError:
         raise _too_deep(file) from None
     except (ValueError, TypeError) as error:
@@ -123,14 +123,24 @@ def _lines(root: Node, file: str) -> dict[tuple[str | int, ...], int]:
     return lines
 
 
-def _syntax_problem(error: YAMLError, file: str) -> Problem:
+def _syntax_problem(error: YAMLError, text: str, file: str) -> Problem:
     mark = getattr(error, "problem_mark", None)
     line = mark.line + 1 if mark else None
     found = getattr(error, "problem", None) or str(error).splitlines()[0]
     if isinstance(error, DuplicateKeyError):
         return Problem(f"{found.split(' with value')[0]}.", "Keep one of the two.", file, line)
     fix = "Check the indentation (spaces, not tabs), and put quotes around text that holds ':', '{' or '#'."
-    return Problem(f"not valid YAML: {found}.", fix, file, line)
+    return Problem(f"not valid YAML: {found}.", _pasting_fix(text) or fix, file, line)
+
+
+def _pasting_fix(text: str) -> str:
+    """What copying from a web page or a chat leaves behind, and the parser's message does not name."""
+    if text.lstrip().startswith("```"):
+        return "Remove the lines of ``` around it."
+    if hidden := re.search(r"(?:^ *|[:-])\u00a0", text, re.MULTILINE):
+        line = text.count("\n", 0, hidden.end()) + 1
+        return f"Line {line} has a no-break space. Replace it with an ordinary one."
+    return ""
 
 
 def _keys(model: type[BaseModel], place: Place) -> list[str]:

@@ -20,6 +20,8 @@ MAX_PROBLEMS = 20
 HEADER_WITHIN = 20  # rows that hold something
 SEPARATORS = ",;\t|"
 
+_TOTAL_LABEL = re.compile(r"(?:grand )?totals?:?|sum:?", re.IGNORECASE)
+
 
 @dataclass(frozen=True, slots=True)
 class Row:
@@ -47,9 +49,10 @@ class Table:
 
 
 def read_table(path: Path, expect: Collection[str] = (), sheet: str | None = None) -> Table:
-    """Read a table, without its empty rows. Raises `InputError` if it is malformed or past the limits.
+    """Read a table, without its empty rows or a closing row of totals.
 
     `expect` names columns that may be there. They help to find the header under a title, and the sheet.
+    Raises `InputError` if the table is malformed or past the limits.
     """
     data = read_bytes(path, MAX_BYTES)
     file, suffix, expected = str(path), path.suffix.lower(), {_folded(name) for name in expect}
@@ -145,7 +148,15 @@ def _from_grid(lines: Sequence[Line], expected: set[str], file: str) -> Table:
         if line.cells != header.cells and any(value.strip() for value in values.values()):
             rows.append(Row(line.number, values))
     refuse_rows(problems)
+    if len(rows) > 1 and _is_total(rows[-1]):
+        rows.pop()
     return Table(file, list(named), rows)
+
+
+def _is_total(row: Row) -> bool:
+    """Whether the row holds a label such as "Total" and no other word."""
+    words = [value.strip() for value in row.values.values() if any(map(str.isalpha, value))]
+    return len(words) == 1 and _TOTAL_LABEL.fullmatch(words[0]) is not None
 
 
 def _from_records(records: Sequence[tuple[int, Mapping[str, Any]]], file: str) -> Table:

@@ -59,3 +59,9 @@ def test_no_reply_breaks_a_matcher_and_any_answer_matches_itself():
         assert not passes("number", "777", reply)
         assert not passes("choice", "D", reply, CITIES)
         assert not passes("json", '{"z": 7}', reply)
+
+
+def test_exact_names_the_matcher_that_would_pass_a_wordy_right_reply():
+    expected = Expectation(check="c", kind="exact", accepted=["Paris"])
+    assert "match: contains" in fault("It is Paris.", expected, ())
+    assert fault("It is not Paris.", expected, ()) == "expected exactly 'Paris'"

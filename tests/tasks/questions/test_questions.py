@@ -143,3 +143,8 @@ def test_mistakes_name_their_place(questions, text, options, message):
 def test_contradictory_matchers_are_refused(match):
     with pytest.raises(ValidationError):
         suite_of("q.csv", match=match)
+
+
+def test_letter_case_does_not_split_a_category(questions):
+    suite = questions("question,answer,category\na,1,Billing\nb,2,billing\nc,3,Returns\n")
+    assert [case.category for case in suite.cases()] == ["Billing", "Billing", "Returns"]

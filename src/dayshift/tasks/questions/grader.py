@@ -26,7 +26,13 @@ def _wanted(expected: Expectation) -> str:
 
 def _exact(reply: str, expected: Expectation, choices: Sequence[str]) -> str:
     said = {tidy(reply), tidy(marked_answer(reply) or reply)}
-    return "" if said & set(map(tidy, expected.accepted)) else f"expected exactly {_wanted(expected)}"
+    if said & set(map(tidy, expected.accepted)):
+        return ""
+    if not _contains(reply, expected, choices):
+        return (
+            f"expected exactly {_wanted(expected)}, but the reply says more (`match: contains` allows that)"
+        )
+    return f"expected exactly {_wanted(expected)}"
 
 
 def _number(reply: str, expected: Expectation, choices: Sequence[str]) -> str:

@@ -41,6 +41,7 @@ class Rows:
             if any(_DECIMAL_COMMA.fullmatch(row.text(column)) for row in self._table.rows)
         }
         self._ids: Counter[str] = Counter()
+        self._category_spellings: dict[str, str] = {}
         if options.tolerance and all(matcher.match != "number" for matcher in self._matchers):
             raise InputError(Problem("tolerance: it applies only to numbers.", "Add `match: number`."))
 
@@ -86,12 +87,17 @@ class Rows:
         return Question(
             id=name if self._ids[name] == 1 else f"{name}-{self._ids[name]}",
             scenario=_optional(row, columns.scenario) or name,
-            category=_optional(row, columns.category) or "general",
+            category=self._category(row),
             turns=turns,
             choices=choices,
             expectations=expectations,
             example=_optional(row, columns.example),
         )
+
+    def _category(self, row: Row) -> str:
+        """As it is first spelled, so that "Billing" and "billing" are one category."""
+        typed = _optional(row, self._columns.category) or "general"
+        return self._category_spellings.setdefault(typed.casefold(), typed)
 
     def _name(self, row: Row, turns: list[Turn], choices: list[str]) -> str:
         """Made of what the row asks, so it survives sorting, new rows and a reworded template."""
