@@ -7,6 +7,7 @@ from dayshift.analysis.report import build_report
 from dayshift.dashboards.html import page, transcripts
 from dayshift.dashboards.html.scales import linear, logarithmic, tick_text
 from dayshift.dashboards.html.scatter import scatters
+from dayshift.store.plan import SuiteDisplay
 from tests.support.campaigns import run_here, spec_for
 from tests.support.command import dayshift_here
 from tests.support.datasets import call, cell, cells, dataset, operatebench_cells, tariffs
@@ -35,6 +36,14 @@ def test_the_method_gives_the_facts_of_the_run_but_no_address_or_path(run):
         assert fact in text
     source = (run / "report.html").read_text(encoding="utf-8")
     assert "127.0.0.1" not in source and str(run.parent) not in source
+
+
+@pytest.mark.parametrize("asked", [True, False])
+def test_the_composite_has_a_table_of_its_own_where_a_suite_asks(asked, tmp_path):
+    results = dataset(cells("a", [0]), [call("a")], suites={"desk": SuiteDisplay(composite=asked)})
+    text = words(page_of(results, tmp_path))
+    assert ("Composite of model and endpoint together" in text) == asked
+    assert ("Mean seconds Cells a 0.50 0.00 1.00 1.00" in text) == asked
 
 
 def test_what_a_suite_declares_is_drawn(run):

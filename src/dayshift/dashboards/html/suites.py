@@ -13,6 +13,7 @@ from dayshift.dashboards.html.grids import Grid
 from dayshift.dashboards.html.scales import Scale, linear
 from dayshift.dashboards.html.scatter import Scatter, has_a_place, scatters
 from dayshift.dashboards.html.verdict import Verdict, verdict
+from dayshift.dashboards.results_composite import composite
 from dayshift.dashboards.results_details import detail_sections
 from dayshift.dashboards.results_leaderboard import RANKED_BY, label, leaderboard, observations
 from dayshift.dashboards.results_text import Section, unit_of
@@ -40,6 +41,10 @@ class SuiteView:
     @property
     def unit(self) -> Unit:
         return unit_of(self.measure, self.summary.score_unit)
+
+    @cached_property
+    def composite(self) -> Section:
+        return composite(self.report, self.summary)
 
     @property
     def other_rates(self) -> list[Measure]:

@@ -55,7 +55,8 @@ function speaker(entry, contestant) {
     execution: "Program run",
     event: `Event ${entry.event}: ${entry.name}`,
   };
-  return dotted(titles[entry.kind] ?? entry.kind, role && `${role}'s chat`);
+  const innerCall = entry.kind === "assistant" && entry.name;
+  return dotted(titles[entry.kind] ?? entry.kind, innerCall, role && `${role}'s chat`);
 }
 
 function executionBody({ command, result }) {
