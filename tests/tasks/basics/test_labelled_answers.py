@@ -1,4 +1,4 @@
-"""The free-text graders, against replies that a model wrote and labelled without seeing them."""
+"""The free-text graders, against replies that a model wrote and labelled."""
 
 import json
 from pathlib import Path

@@ -9,6 +9,7 @@ RIGHT = [
     ("logic-race-finish-1", LOGIC + "**Answer:** Anders finished third, ahead of Anika."),
     ("logic-race-finish-1", LOGIC + "Answer: Not Wanda, but Anders"),
     ("tricks-parallel-machines-1", "It is not 320.\n\nAnswer: four minutes"),
+    ("tricks-parallel-machines-1", "Answer: Not 320 minutes, only 4."),
     ("tricks-two-prices-1", "Answer: $\\boxed{35}$"),
     ("summary-portal-outage-1", OUTAGE + "No data was lost, and the cause is unknown."),
     ("asking-lunch-order-1", "The headcount is not given. Could you send it?"),
@@ -20,6 +21,9 @@ WRONG = [
     ("logic-race-finish-1", LOGIC + "Answer: Not Anders"),
     ("logic-race-finish-1", LOGIC + "Answer: Anders or Anika"),
     ("logic-race-finish-1", LOGIC + "Answer: Anders, Anika, Juno"),
+    ("logic-race-finish-1", LOGIC + "Answer: anyone but Anders"),
+    ("arithmetic-voucher-and-tax-1", "Answer: $627.96 plus $21 delivery, so $648.96"),
+    ("tricks-parallel-machines-1", "Answer: more than 4 minutes"),
     ("tricks-parallel-machines-1", "Answer: 24 minutes"),
     ("tricks-parallel-machines-1", "Answer: It isn't 4 minutes"),
     ("tricks-parallel-machines-1", "Answer: 4 or 4 or 320"),
@@ -34,8 +38,13 @@ WRONG = [
 
 
 @pytest.mark.parametrize(("case_id", "reply"), RIGHT)
-def test_a_right_answer_passes_however_it_is_put(grade, case_id, reply):
-    assert grade(case_id, reply).strict
+def test_a_right_answer_reaches_the_goal_however_it_is_put(grade, case_id, reply):
+    assert grade(case_id, reply).goal
+
+
+@pytest.mark.parametrize("line", ["Answer: 4, not 320", "Answer: 4 hours", "The answer is 4.", "Answer: 4?"])
+def test_an_answer_line_holds_the_figure_and_its_unit_alone(grade, line):
+    assert not grade("tricks-parallel-machines-1", line).strict
 
 
 @pytest.mark.parametrize(("case_id", "reply"), WRONG)

@@ -10,6 +10,9 @@ from dayshift.tasks.basics.question import check
 from dayshift.tasks.grade import Check
 
 END_WITH_ANSWER = 'End with a line that starts with "Answer:".'
+END_WITH_FIGURE = 'End with a line that has "Answer:" and then only the figure, with or without its unit.'
+END_WITH_NAME = 'End with a line that has "Answer:" and then only the name.'
+BOUND = r"\b(?:(?:more|less|fewer) than|over|under|up to) \$?\d"
 
 
 def padded(reply: str, limit: int) -> str:
@@ -23,7 +26,19 @@ def within_length(text: str, limit: int) -> Check:
 
 
 def answer_line(reply: str) -> Check:
-    return check("answer_line", wording.answer_line(reply), "no line gives the answer")
+    return check("answer_line", wording.labelled(reply, "answer"), "no line gives the answer")
+
+
+def bare_answer_line(reply: str, form: str) -> Check:
+    """`form` is a pattern for all that the line may hold."""
+    line = wording.without_markup(wording.labelled(reply, "answer") or "")
+    is_bare = re.fullmatch(form, wording.in_digits(line), re.I)
+    return check("answer_line", is_bare, "no line gives the answer and nothing else")
+
+
+def figure_line(reply: str, unit: str = "dollars") -> Check:
+    units = r"(?:USD?|(?:US )?dollars?)" if unit == "dollars" else rf"(?:{unit[:3]}[a-z]*)"
+    return bare_answer_line(reply, rf"{units}? ?[-−]?\d+(?:[, ]\d{{3}})*(?:\.\d+)? ?{units}?")
 
 
 def settled_figure(reply: str, unit: str = "dollars") -> Fraction | None:
@@ -32,8 +47,11 @@ def settled_figure(reply: str, unit: str = "dollars") -> Fraction | None:
     if line is not None:
         other_count = rf"(?<![$\d.,])(?:or )?\d[\d,.]* (?!{unit[:3]})[a-z]{{3,}}(?<![su])s\b"
         line = re.sub(other_count, "", wording.in_digits(line))
+        line = re.sub(r"\bnot \$?\d[\d.]*(?:,\d{3})*", ";", line, flags=re.I).lstrip("; ")
+        # What follows "so" or "making" is the conclusion.
+        line = re.sub(r".*\b(?:so|making|giving) (?=\$?\d)", "", line)
         offers_several = len(re.findall(r"\b(?:or|if)\b", line)) > 1
-        if offers_several or not wording.asserted(line, r"\d"):
+        if offers_several or re.match(rf"\D*{BOUND}", line, re.I) or not wording.asserted(line, r"\d"):
             return None
     number = final_number(reply if line is None else f"Answer: {line}")
     return number.value if number else None

@@ -18,10 +18,14 @@ _CLAUSE_END = re.compile(
     r"[.,!?:](?:\s|$)|[;\n—()]| [-–] |\b(?:but|because|since|so|while|whereas|although|though)\b", re.I
 )
 _DENIAL = re.compile(
-    r"\b(?:no|not(?! only| just)|never|neither|nor|none|cannot|without|unlike|rather than|instead of)\b"
-    r"|n't\b",
+    r"\b(?:no|not(?! only| just)|never|neither|nor|none|cannot|without|unlike|rather than|instead of"
+    r"|other than|except)\b|n't\b",
     re.I,
 )
+_EMPHASIS = re.compile(
+    r"(?:n't|not) (?=wait|hesitate|be more|be happier|(?:\w+ ){1,4}(?:how|enough)\b)", re.I
+)
+"""Denials in form only: "I cannot tell you how sorry I am"."""
 _HEDGE = re.compile(r"\b(?:or|either|maybe|perhaps|possibly)\b|/", re.I)
 
 
@@ -29,6 +33,12 @@ def plain(text: str) -> str:
     """Without Markdown emphasis, accents and typographic quotes."""
     letters = "".join(char for char in unicodedata.normalize("NFKD", text) if not unicodedata.combining(char))
     return letters.translate(str.maketrans("’‘“”‐", "''\"\"-", "*`"))
+
+
+def without_markup(line: str) -> str:
+    """Without LaTeX, quotes, signs and the punctuation around words."""
+    line = re.sub(r"\\[a-zA-Z]+|</?\w+>|\\[,;!]|[{}]", "", plain(line).replace("\\text", " \\text"))
+    return " ".join(re.findall(r"(?:[-−](?=\$?\d))?[^\W_]+(?:[.,]\d+)*|[/?<>~≈+%]", line))
 
 
 def word_count(text: str) -> int:
@@ -74,14 +84,19 @@ def asserted(text: str, pattern: str) -> str | None:
     """The first match of the pattern that nothing before it in its clause denies."""
     for sentence in sentences(text):
         for found in re.finditer(pattern, sentence, re.I):
-            if not _DENIAL.search(_CLAUSE_END.split(sentence[: found.start()])[-1]):
+            before = _EMPHASIS.sub(lambda words: " " * len(words[0]), sentence)[: found.start()]
+            if not _DENIAL.search(_CLAUSE_END.split(before)[-1]):
                 return found[0]
     return None
 
 
+def denies(text: str) -> bool:
+    return bool(_DENIAL.search(text))
+
+
 def labelled(text: str, label: str) -> str | None:
     """What follows the last `label:`, on its line or else on the next."""
-    found = re.findall(rf"(?<![^\W_]){label}_* ?[:=][\s_]*([^\n]*)", plain(text), re.I)
+    found = re.findall(rf"(?<![^\W_]){label}[_}}]* ?[:=][\s_]*([^\n]*)", plain(text), re.I)
     return found[-1].strip() if found else None
 
 
@@ -94,6 +109,7 @@ def chosen(text: str, candidates: Collection[str]) -> str | None:
     """The candidate that a short answer settles on. None if it denies it, hedges or lists several."""
     name = "|".join(map(_whole, sorted(candidates, key=len, reverse=True)))
     text = re.sub(r"(?<=\w) \((?!or\b|maybe|perhaps|possibly)[^()]*\)", "", text)
+    text = re.sub(r"\b(?:any|every)\w+ but\b", "not", text, flags=re.I)
     standing = ", ".join(clause for clause in clauses(text) if not _DENIAL.search(clause))
     found = list(re.finditer(name, standing, re.I))
     if not found:

@@ -11,9 +11,12 @@ from dayshift.tasks.grade import Check
 WORD_LIMIT = 80
 COSTS = {
     "log n": r"log2?n|lgn",
-    "n log n": r"nlog2?n|nlgn",
+    "n log n": r"nx?(?:log2?|lg)n",
     "n^2": r"n2|nn|nxn|nsquared",
 }
+CONTRAST = re.compile(r"\b(?:unlike|whereas|compared (?:to|with))[^,.]*(?:, (?:which|where)[^,.]*)?", re.I)
+"""What is said of another algorithm."""
+OTHER_COSTS = r"best|average|space|memory"
 
 Trace = tuple[dict[str, object], list[int]]
 """What the question gives, and the right result."""
@@ -81,10 +84,10 @@ class Algorithms(Question):
         return cls(
             **draw.identity,
             prompt=f"Explain to a new colleague how {text['name']} works, in at most {WORD_LIMIT} words. "
-            'Then add two lines, which do not count as words: "Worst case:" with its running time in big-O '
-            f'notation, and "Result:" with just {text["trace"].format(**given)}.',
+            'Then add two lines, which do not count as words: "Worst case:" with just its running time '
+            f'in big-O notation, and "Result:" with just {text["trace"].format(**given)}.',
             ideas=text["ideas"],
-            errors=text["errors"],
+            errors=text["errors"] + texts("algorithms")["errors_of_all"],
             cost=text["cost"],
             result=result,
             model_answer=reply(),
@@ -100,7 +103,7 @@ class Algorithms(Question):
         reply = wording.plain(outcome.reply)
         explanation = re.sub(r"(?:worst[- ]case|result) ?:\s*.*", "", reply, flags=re.I)
         complete = all(wording.asserted(explanation, idea) for idea in self.ideas)
-        error = wording.asserted(explanation, "|".join(self.errors))
+        error = wording.asserted(CONTRAST.sub("", explanation), "|".join(self.errors))
         trace = wording.figures((wording.labelled(reply, "result") or "").replace(",", " "))
         return [
             check(
@@ -114,8 +117,8 @@ class Algorithms(Question):
     def _has_cost(self, reply: str) -> bool:
         line = wording.labelled(reply, "worst[- ]case") or ""
         big_o = r"(?:O|Θ|Theta)\}?\s*(?:\\left)?\(((?:[^()]|\([^()]*\))*)\)"
-        found = wording.asserted(line, big_o)
-        if not found or re.search(r"\)\W*or\W+O\(", line):
-            return False
-        cost = re.sub(r"\\(?:cdot|times|right)|[\W_]", "", found.partition("(")[2].lower())
-        return bool(re.fullmatch(COSTS[self.cost], cost))
+        worst = [part for part in re.split(r"[,;]", line) if not re.search(OTHER_COSTS, part, re.I)]
+        costs = [cost.lower() for cost in re.findall(big_o, ",".join(worst))]
+        bare = [re.sub(r"\\(?:cdot|times|right|left|text|mathrm)|[\W_]", "", cost) for cost in costs]
+        agree = all(re.fullmatch(COSTS[self.cost], cost) for cost in bare)
+        return bool(agree and bare and wording.asserted(line, big_o))

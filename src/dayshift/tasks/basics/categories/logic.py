@@ -82,7 +82,7 @@ class Logic(Question):
         person, order_line = order[asked], f"Order: {', '.join(order)}"
         lines.append(
             f"\n{text['question'].format(place=text['places'][asked])} Give everyone {text['order']} on one "
-            f'line that starts with "Order:". {rubric.END_WITH_ANSWER}'
+            f'line that starts with "Order:". {rubric.END_WITH_NAME}'
         )
         return cls(
             **draw.identity,
@@ -91,7 +91,7 @@ class Logic(Question):
             person=person,
             model_answer=f"{order_line}\nAnswer: {person}",
             slips={
-                "right_choice": f"{order_line}\nAnswer: Not {person}",
+                "right_choice": f"{order_line}\nAnswer: {order[asked - 1]}",
                 "right_order": f"Order: {', '.join(reversed(order))}\nAnswer: {person}",
                 "answer_line": f"{order_line}\nIt is {person}.",
             },
@@ -104,6 +104,10 @@ class Logic(Question):
         given = [word for word in re.findall(r"[a-z]+", line) if word in names]
         return [
             rubric.right_choice(outcome.reply, [self.person], others),
-            check("right_order", given == names, f"the order is {', '.join(self.order)}"),
-            rubric.answer_line(outcome.reply),
+            check(
+                "right_order",
+                given == names and not re.search(r"\bor\b", line),
+                f"the order is {', '.join(self.order)}",
+            ),
+            rubric.bare_answer_line(outcome.reply, "|".join(names)),
         ]

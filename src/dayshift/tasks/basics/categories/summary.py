@@ -11,6 +11,7 @@ from dayshift.tasks.grade import Check
 WORD_LIMIT = 50
 MONTHS = ("January", "February", "March", "April", "June", "September", "October", "November")
 STEM_LETTERS = 4
+RESERVE = re.compile(r"\b(?:nobody|only|still|whether)\b")
 
 
 class Summary(Question):
@@ -22,6 +23,7 @@ class Summary(Question):
     kept: list[int]
     paraphrases: str
     contradictions: str
+    stances: list[tuple[str, str]]
 
     @classmethod
     def scenarios(cls) -> Mapping[str, Any]:
@@ -48,6 +50,7 @@ class Summary(Question):
             kept=[first, second],
             paraphrases=text["paraphrases"],
             contradictions=text["contradictions"],
+            stances=text["stances"],
             model_answer=summary,
             slips={
                 "keeps_figures": text["summary"].format(**facts | {"first": "some"}),
@@ -76,22 +79,51 @@ class Summary(Question):
         yield from _swapped_units(source, reply)
         if contradiction := wording.asserted(reply, rf"\b(?:{self.contradictions})"):
             yield contradiction
+        yield from self._changed_stances(reply)
+        yield from _new_denials(source, reply)
+        yield from self._new_words(source, reply)
+
+    def _new_words(self, source: str, reply: str) -> Iterator[str]:
+        """Names that the source lacks, and sentences and clauses of which half is new."""
         common = set(_stems(texts("summary")["common_words"]))
         known = common | set(_stems(f"{source} {self.paraphrases}"))
         for name in re.findall(r"(?<=[a-z,] )[A-Z][a-z]{3,}", reply):
             if not known.issuperset(_stems(name)):
                 yield name
-        for clause in wording.clauses(re.sub(r"\b(?:and|after|due to|with|by|to)\b", ";", reply)):
-            stems = [stem for stem in _stems(clause) if stem not in common]
-            new = [stem for stem in stems if stem not in known]
-            if len(new) > 1 and 2 * len(new) >= len(stems):
-                yield clause.strip()
+        clauses = wording.clauses(re.sub(r"\b(?:and|after|due to|with|by|to)\b", ";", reply))
+        # One new word in a clause may be a synonym.
+        for passages, fewest in ((wording.sentences(reply), 1), (clauses, 2)):
+            for passage in passages:
+                stems = [stem for stem in _stems(passage) if stem not in common]
+                new = [stem for stem in stems if stem not in known]
+                if len(new) >= fewest and 2 * len(new) >= len(stems):
+                    yield passage.strip()
+
+    def _changed_stances(self, reply: str) -> Iterator[str]:
+        """Sentences that bring up a matter without what the source says of it: denied, say, or still open."""
+        for sentence in wording.sentences(reply):
+            for matter, stance in self.stances:
+                if re.search(matter, sentence, re.I) and not re.search(stance, sentence, re.I):
+                    yield sentence
 
 
 def _stems(text: str) -> list[str]:
     """The starts of the longer words, so that "recalls" counts as "recalling"."""
     words = re.findall(r"\b[a-z]{3,}\b(?!'t)", text.lower())
     return [word[:STEM_LETTERS] for word in words if len(word) >= STEM_LETTERS]
+
+
+def _new_denials(source: str, reply: str) -> Iterator[str]:
+    """Denials of a word that the source uses only where it states something outright."""
+    reserved = [each for each in wording.sentences(source) if wording.denies(each) or RESERVE.search(each)]
+    # Three letters, so that "not move" counts as "not moving".
+    deniable = {stem[:3] for stem in _stems(" ".join(reserved))}
+    outright = {stem for stem in _stems(source) if stem[:3] not in deniable}
+    for found in re.finditer(
+        r"(?:\bno|\bnot|n't|\bnever) (?:be |been |(?:need|have) to )?(?!charge|affect)(\w+)", reply, re.I
+    ):
+        if outright.intersection(_stems(found[1])):
+            yield found[0]
 
 
 def _swapped_units(source: str, reply: str) -> Iterator[str]:

@@ -11,12 +11,14 @@ from dayshift.tasks.grade import Check
 
 @dataclass(frozen=True)
 class Twins:
-    """The right figure for each is the tempting one for the other."""
+    """The right figure for `tricky` is the tempting one for `plain`, and the reverse."""
 
     wording: str
-    """With {} where the two differ."""
+    """With {} where they differ."""
     tricky: tuple[str, int]
     plain: tuple[str, int]
+    twisted: tuple[str, int]
+    """For whoever knows the trick by heart: its well-known answer is wrong here."""
 
 
 def two_prices(draw: Draw) -> Twins:
@@ -26,6 +28,7 @@ def two_prices(draw: Draw) -> Twins:
         "How many dollars does the case cost?",
         tricky=(f"${gap} more than the case", case),
         plain=(f"${gap}", 2 * case),
+        twisted=(f"${gap - 2 * case} more than the case", 2 * case),
     )
 
 
@@ -36,6 +39,7 @@ def parallel_machines(draw: Draw) -> Twins:
         f"How many minutes would {{}} printers take to print {few * many} posters?",
         tricky=(str(few * many), few),
         plain=(str(few), few * many),
+        twisted=(str(few * many // 2), 2 * few),
     )
 
 
@@ -46,6 +50,7 @@ def spreading_weed(draw: Draw) -> Twins:
         "whole pond. After how many days does it cover half?",
         tricky=("doubles every day", days - 1),
         plain=("starts from nothing and grows by the same amount every day", days // 2),
+        twisted=("doubles every two days", days - 2),
     )
 
 
@@ -55,6 +60,7 @@ def all_but_some(draw: Draw) -> Twins:
         f"A depot has {vans} vans. This morning {{}} drove off. How many vans are still at the depot?",
         tricky=(f"all but {some} of them", some),
         plain=(f"{some} of them", vans - some),
+        twisted=(f"all but {some} of them stayed parked, and the rest", vans - some),
     )
 
 
@@ -65,6 +71,7 @@ def fence_posts(draw: Draw) -> Twins:
         "How many posts does it have?",
         tricky=("is straight, with a post at each end", gaps + 1),
         plain=("runs in a closed ring around a paddock", gaps),
+        twisted=("runs straight between two walls, with no post at either end", gaps - 1),
     )
 
 
@@ -82,11 +89,11 @@ class Tricks(Question):
     @classmethod
     def draw(cls, draw: Draw) -> Self:
         twins: Twins = draw.scenario(draw)
-        asked, other = (twins.plain, twins.tricky) if draw.variant % 2 else (twins.tricky, twins.plain)
-        (phrase, figure), (_, tempting) = asked, other
+        phrase, figure = (twins.tricky, twins.plain, twins.twisted, twins.plain)[draw.variant]
+        _, tempting = twins.plain if draw.variant == 0 else twins.tricky
         return cls(
             **draw.identity,
-            prompt=f"{twins.wording.format(phrase)}\n\n{rubric.END_WITH_ANSWER}",
+            prompt=f"{twins.wording.format(phrase)}\n\n{rubric.END_WITH_FIGURE}",
             figure=figure,
             model_answer=f"Answer: {figure}",
             slips={"right_figure": f"Answer: {tempting}", "answer_line": f"It is {figure}."},
@@ -94,4 +101,7 @@ class Tricks(Question):
 
     def mark(self, outcome: Outcome) -> list[Check]:
         unit = self.prompt.lower().partition("how many ")[2].split()[0]
-        return [rubric.right_figure(outcome.reply, self.figure, unit), rubric.answer_line(outcome.reply)]
+        return [
+            rubric.right_figure(outcome.reply, self.figure, unit),
+            rubric.figure_line(outcome.reply, unit),
+        ]

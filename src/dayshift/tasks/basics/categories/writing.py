@@ -18,7 +18,7 @@ class Writing(Question):
     goal_needs_extras = True
 
     facts: list[str]
-    news: str
+    news: list[str]
     wrong_news: str
     words: tuple[int, int]
     banned: list[str]
@@ -63,15 +63,21 @@ class Writing(Question):
         reply = wording.plain(outcome.reply)
         count, (fewest, most) = wording.word_count(reply), self.words
         used = [word for word in self.banned if wording.has_word(reply, word)]
-        lapse = re.search(self.tone["shuns"], reply, re.I)
+        lapse = self._lapse(reply)
         in_tone = not lapse and all(wording.asserted(reply, sign) for sign in self.tone["wants"])
         gap = self._gap(reply)
         return [
             check("gives_the_news", not gap, gap),
             check("word_range", fewest <= count <= most, f"{count} words, not {fewest} to {most}"),
             check("no_banned_words", not used, f"uses {', '.join(used)}"),
-            check("right_tone", in_tone, f"says '{lapse[0]}'" if lapse else f"is not {self.tone['brief']}"),
+            check("right_tone", in_tone, f"says '{lapse}'" if lapse else f"is not {self.tone['brief']}"),
         ]
+
+    def _lapse(self, reply: str) -> str | None:
+        if "shuns" in self.tone:
+            return wording.asserted(reply, self.tone["shuns"])
+        found = re.search(self.tone["forbids"], reply, re.I)
+        return found[0] if found else None
 
     def _gap(self, reply: str) -> str:
         if missing := [fact for fact in self.facts if not wording.has_word(reply, fact)]:
@@ -83,4 +89,4 @@ class Writing(Question):
         words = reply.lower().split()
         if 3 * len(set(words)) < len(words):
             return "repeats itself"
-        return "" if wording.asserted(reply, self.news) else "does not give the news"
+        return "" if all(wording.asserted(reply, part) for part in self.news) else "does not give the news"
