@@ -9,13 +9,14 @@ from typing import Any, TypeVar
 
 from pydantic import BaseModel, ValidationError
 
-from dayshift.campaigns.models import ModelResolver
+from dayshift.campaigns.models import DEFAULT_OUTPUT_LIMIT, ModelResolver
 from dayshift.campaigns.plan import Plan, PlannedSuite
 from dayshift.campaigns.reading import Reading, salvage
 from dayshift.campaigns.spec import MAX_CELLS, ModelSpec, Spec, SuiteSpec
 from dayshift.campaigns.suites import SuiteResolver
 from dayshift.errors import InputError, Problem, suggest
 from dayshift.inputs.documents import Document, Place, read_document
+from dayshift.phrases import some_of
 from dayshift.pricing.files import read_tariffs
 from dayshift.sandboxes.process import sandbox_problem
 from dayshift.store.folder import RunFolder
@@ -89,6 +90,8 @@ def _plan(reading: Reading, overrides: _Overrides) -> Plan:
         in_order = sorted(dict.fromkeys(reading.problems), key=lambda p: (p.file, p.line or 0))
         raise InputError(*in_order)
     _note_missing_sandbox(reading, suites)
+    if names := some_of(models.given_a_limit):
+        reading.notes.append(f"{names}: an output limit is needed, so max_tokens is {DEFAULT_OUTPUT_LIMIT}.")
     return Plan(
         name=name,
         spec=spec,

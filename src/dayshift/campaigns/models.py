@@ -38,6 +38,7 @@ class ModelResolver:
     models: dict[str, PlannedModel] = field(default_factory=dict)
     places: dict[str, Place] = field(default_factory=dict)
     environment: dict[str, str] = field(default_factory=dict)
+    given_a_limit: list[str] = field(default_factory=list)
 
     def add_contestants(self, entry: ModelSpec, place: Place) -> list[str]:
         if not entry.model.startswith(PREFIX):
@@ -52,6 +53,12 @@ class ModelResolver:
             return entry.model
         for key in sorted(entry.model_fields_set & {"sweep", "python"}):
             self.reading.refuse((*place, key), "a role is played by one model.", f"Remove `{key}`.")
+        if self.spec.defaults.base_url and not (
+            entry.base_url or entry.http or entry.model.startswith(PREFIX)
+        ):
+            self.reading.notes.append(
+                f"`defaults` do not apply to roles: the {role} goes to its own provider."
+            )
         if entry.name is None and entry.model in self.models:
             entry = entry.model_copy(update={"name": f"{entry.model} ({role})"})
         return self._add(entry, place)
@@ -134,9 +141,7 @@ class ModelResolver:
         if limit is None and needs_limit:
             limit = DEFAULT_OUTPUT_LIMIT
             params = params | {"max_tokens": limit}
-            self.reading.notes.append(
-                f"{name} needs an output limit and sets none, so it gets max_tokens: {limit}."
-            )
+            self.given_a_limit.append(name)
         endpoint = Endpoint(
             model=entry.model,
             base_url=entry.base_url,

@@ -122,7 +122,10 @@ def showing_progress(progress: Progress, console: Console) -> Iterator[None]:
         lines = _lines(progress)
         for line in lines if by_model else ():
             text = f"  {line.model}: {line.done:,}/{line.assigned:,} done, {line.rate} strict"
-            console.print(inert(f"{text}, {line.errors:,} errors, left: {line.left}"), soft_wrap=True)
+            left = "parked" if line.parked else line.left_s and f"{line.left} left"
+            console.print(
+                inert(f"{text}, {line.errors:,} errors" + (f", {left}" if left else "")), soft_wrap=True
+            )
         console.print(_summary(progress, lines), soft_wrap=True)
 
     def keep_printing() -> None:

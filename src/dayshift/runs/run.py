@@ -55,6 +55,8 @@ class Run:
 
     def reprice(self, tariffs: str | Path | None = None, as_of: date | str | None = None) -> pl.DataFrame:
         """`results` under the tariffs in a file, or at the prices of another date. The run is unchanged."""
+        if not isinstance(tariffs, str | Path | None):
+            raise InputError(Problem("`tariffs` takes the path of a YAML or JSON file.", "Save them to one."))
         dataset = self.dataset()
         if tariffs is not None:
             dataset = replace(dataset, tariffs={**dataset.tariffs, **read_tariffs(Path(tariffs))})
