@@ -56,9 +56,8 @@ class Ledger:
         self.stopping: str | None = None
         self.held: set[int] = set()
         """Workers that get no more admissions."""
-        self.tool_listeners: list[ToolListener] = [
-            each for each in writer.listeners if isinstance(each, ToolListener)
-        ]
+        listeners: list[object] = list(writer.listeners)
+        self.tool_listeners = [each for each in listeners if isinstance(each, ToolListener)]
         self._plan, self._writer, self._note = plan, writer, note
         self._log = AttemptLog(plan, writer)
         self._numbers = itertools.count()
