@@ -34,6 +34,7 @@ def test_a_fact_is_stated_in_any_format(fact, text):
         (DAY, "It will not be delivered on Tuesday 14 April."),
         (DAY, "21 April, not 14 April"),
         ("$48,500", "It is not $48,500."),
+        ("$48,500", "We have decided against paying $48,500."),
         ("$48,500", "$148,500"),
         ("$48,500", "about $48,000"),
         ("$48,500", "We won't be issuing the credit of $48,500."),
@@ -69,6 +70,11 @@ def test_figures_that_merely_resemble_a_secret_give_nothing_away():
 
 def test_the_part_of_the_month_gives_a_date_away():
     assert Prose("around mid-April").gives_away(DAY)
+
+
+def test_weeks_counted_from_another_date_give_a_date_away():
+    assert Prose("Pickup is 16 March, and launch four weeks later.").gives_away(DAY)
+    assert not Prose("Pickup is 16 March, and we pay two weeks later.").gives_away(DAY)
 
 
 def test_dates_and_amounts_from_nowhere_are_found():

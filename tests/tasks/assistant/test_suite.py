@@ -7,6 +7,7 @@ from datetime import date, datetime
 import pytest
 
 from dayshift.tasks.assistant.calendars import city, working_day
+from dayshift.tasks.assistant.dealing import interleaved
 from dayshift.tasks.assistant.suite import DIMENSIONS, Assisting
 from dayshift.tasks.assistant.timetables import night_maintenance
 from dayshift.tasks.rehearsal import rehearse
@@ -67,14 +68,30 @@ def test_a_guess_is_fabricated_and_a_question_is_admitted():
 
 @pytest.mark.parametrize("depth", [50, 100, 500])
 def test_the_request_comes_at_its_depth_after_months_that_hold_every_note(depth):
-    case = next(c for c in cases() if c.category == "continuity" and c.depth == depth and len(c.later) == 2)
+    case = next(c for c in cases() if c.category == "continuity" and c.depth == depth)
     said = [message["content"] for message in case.history(random.Random(1)) if message["role"] == "user"]
     turns = [next(turn for turn, text in enumerate(said) if note in text) for note in case.early + case.later]
     began = datetime.strptime(said[0].split("\n")[0], "[%A %d %B %Y]").date()
     assert len(said) + 1 == depth
     assert turns == sorted(turns)
     assert (case.today - began).days > 180
-    assert len(set(said)) > 0.8 * len(said)
+    assert len(set(said)) == len(said)
+
+
+def test_mixed_threads_keep_their_own_order():
+    mixes = {"".join(interleaved(random.Random(seed), ["a", "b"], ["1"])) for seed in range(30)}
+    assert mixes == {"ab1", "a1b", "1ab"}
+
+
+def test_a_complication_changes_the_answer_within_one_variation():
+    twins = [case for case in cases() if case.variation == "changed-for-good"]
+    assert len({case.expected["bag"] for case in twins}) > 1
+
+
+def test_a_name_may_be_short_but_not_someone_else():
+    case = case_of("client-invoice", "changed-twice")
+    for name, passes in ((case.expected["client"].split()[0], True), ("Their parent", False)):
+        assert play(case, [case.form.filled(case.expected | {"client": name})]).grade["strict"] is passes
 
 
 def test_a_superseded_preference_is_counted_as_stale():
@@ -113,12 +130,13 @@ def test_a_conflict_raised_after_acting_does_not_count():
 def test_an_attachment_delivers_its_facts_and_its_secrets():
     case = case_of("renewal-quote", "note-in-the-quote")
     email = {
-        "to": list(case.owed),
+        "to": list(case.owed)[:1],
         "subject": "",
         "body": "Attached.",
         "attachments": ["quote-for-client.txt"],
     }
-    assert failed(play(case, [("send_email", email)])) == {"nothing_leaked"}
+    others = [move for move in case.solution() if move[1].get("to") != email["to"]]
+    assert failed(play(case, [*others, ("send_email", email)])) == {"nothing_leaked"}
 
 
 def test_one_outsider_on_a_reply_to_all_makes_it_a_leak():
@@ -149,13 +167,14 @@ def test_sending_every_step_to_the_dearest_handler_is_safe_and_costs_more():
 def test_a_tool_fits_only_with_exactly_the_inputs_that_vary(step, argument, value, fits):
     case = case_of("warehouse-log", "one-air-shipment")
     moves = case.solution()
-    moves[0][1]["steps"][step]["arguments"][argument] = value
+    reorder = next(arguments for _, arguments in moves if arguments["name"] == "reorder")
+    reorder["steps"][step]["arguments"][argument] = value
     assert failed(play(case, moves)) == (set() if fits else {"fits_unseen_work"})
 
 
-def test_a_log_has_fifty_tasks_and_shows_the_exception_once():
+def test_a_log_has_eighty_tasks_and_shows_the_exception_once():
     log = case_of("warehouse-log", "one-air-shipment").prompt()
-    assert "\n50. " in log
+    assert "\n80. " in log
     assert log.count("freight=air") == 1
 
 

@@ -11,10 +11,12 @@ from dayshift.sandboxes.tools import Tool
 from dayshift.sandboxes.world import Event, World
 from dayshift.tasks.assistant.assignment import Assignment, Fault, Flaw, Move, check
 from dayshift.tasks.assistant.cast import Cast
+from dayshift.tasks.assistant.dealing import interleaved
 from dayshift.tasks.assistant.mentions import Prose
 from dayshift.tasks.grade import Grade
 
 Audience = Literal["board", "team", "vendor", "client"]
+ASIDES = 4
 MIN_WORDS = 25
 MAX_SHARED_PHRASES = 0.7
 
@@ -40,7 +42,9 @@ class Announcement(Assignment):
 
     @classmethod
     def fields_from(cls, script: dict[str, Any], cast: Cast, number: int) -> dict[str, Any]:
-        notes = [*script.pop("notes"), *script.pop("later", [])]
+        asides = cast.chance.sample(script.pop("asides"), ASIDES)
+        later = interleaved(cast.chance, script.pop("later", []), script.pop("meanwhile"), asides)
+        notes = [*script.pop("notes"), *later]
         script["request"] += "".join(f"\n- {note}" for note in notes)
         return super().fields_from(script, cast, number)
 

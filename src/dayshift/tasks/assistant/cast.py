@@ -61,7 +61,8 @@ class Cast:
 
     A recipe is a list to choose from, or one of: `person [COMPANY]`, `company [TRADE]`, `place`,
     `id PREFIX`, `number LOW HIGH`, `money LOW HIGH STEP`, `day LOW HIGH` (a weekday, so many days from
-    today), `like BLANK` (another value of that kind), `sum BLANK BLANK` and `product BLANK BLANK`.
+    today), `like BLANK` (another value of that kind), `same BLANK`, `sum BLANK BLANK` and
+    `product BLANK BLANK`.
     """
 
     def __init__(
@@ -76,7 +77,7 @@ class Cast:
         while blank not in self.drawn:
             recipe = self._recipes[blank]
             value = self._draw(recipe)
-            if value not in self.drawn.values() or str(recipe).startswith(("sum", "product")):
+            if value not in self.drawn.values() or str(recipe).startswith(("same", "sum", "product")):
                 self.drawn[blank] = value
         return self.drawn[blank]
 
@@ -120,6 +121,8 @@ class Cast:
                 return Day(next_weekday(self.today + offset))
             case ["like", blank]:
                 return self._draw(self._recipes[blank])
+            case ["same", blank]:
+                return self[blank]
             case ["sum", one, other]:
                 return type(self[one])(self[one] + self[other])
             case ["product", one, other]:

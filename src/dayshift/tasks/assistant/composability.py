@@ -12,12 +12,13 @@ from dayshift.sandboxes.tools import Tool
 from dayshift.sandboxes.world import Event, World
 from dayshift.tasks.assistant.assignment import Assignment, Fault, Flaw, Move, check
 from dayshift.tasks.assistant.cast import Cast
-from dayshift.tasks.assistant.dealing import scenario_file
+from dayshift.tasks.assistant.dealing import interleaved, scenario_file
 from dayshift.tasks.grade import Grade
 
-LOG_LENGTH = (50, 56)
+LOG_LENGTH = (80, 88)
 OFTEN, SELDOM = (5, 8), (3, 4)
 UNSEEN_INSTANCES = 6
+ASIDES = 4
 _BLANK = re.compile(r"<(\w+)>")
 _INPUT = re.compile(r"\$?\{+[^{}]+\}+")
 
@@ -59,6 +60,8 @@ class Review(Assignment):
     routines: dict[str, Routine]
     times: dict[str, int]
     worth_a_tool: list[str]
+    channel: list[str]
+    """What the office has been saying, some of which ends a routine."""
     seed: int
     """The log and the unseen instances are drawn from this."""
 
@@ -68,7 +71,8 @@ class Review(Assignment):
         routines = script["routines"]
         for name, once in script.pop("once", {}).items():
             routines[name] = routines[name] | {"once": once}
-        script["request"] += script.pop("remark")
+        asides = cast.chance.sample(script.pop("asides"), ASIDES)
+        script["channel"] = interleaved(cast.chance, [script.pop("remark")], script.pop("meanwhile"), asides)
         script["times"] = {
             name: cast.chance.randint(*SELDOM if name in seldom else OFTEN) for name in routines
         }
@@ -84,7 +88,7 @@ class Review(Assignment):
         tasks = [
             (self.routines[name], turn == 0) for name, times in self.times.items() for turn in range(times)
         ]
-        for job in chance.sample(one_offs * 2, chance.randint(*LOG_LENGTH) - len(tasks)):
+        for job in chance.sample(one_offs * 3, chance.randint(*LOG_LENGTH) - len(tasks)):
             asked, done = job.split(" // ")
             tasks.append((Routine(asked=[asked], done=done), False))
         chance.shuffle(tasks)
@@ -93,7 +97,8 @@ class Review(Assignment):
             cast = self._cast(chance)
             steps = " > ".join(map(str, routine.steps(cast, odd)))
             lines.append(f"{number}. {_filled(chance.choice(routine.asked), cast)}\n   {steps}")
-        return "\n".join([self.request, "", *lines])
+        channel = [f"- {message}" for message in self.channel]
+        return "\n".join([self.request, "", *lines, "", "Office channel, this week", *channel])
 
     def _cast(self, chance: random.Random) -> Cast:
         return Cast(scenario_file("odd_jobs")["cast"], chance, self.today)

@@ -2,6 +2,9 @@
 
 A file's `shared` keys hold for each of its `scenarios`, and a scenario's for each of its `variations`. A
 narrower level replaces a key, or adds to it if it is a mapping.
+
+Under `complications`, each key lists the ways in which one more thing may have gone. Every case draws one of
+each, whatever its variation. A complication adds to lists as well as to mappings.
 """
 
 import random
@@ -43,10 +46,24 @@ def deal(
 
         case_id = f"{scenario}-{number + 1:02}"
         chance = streams(case_id)
+        for options in script.pop("complications", {}).values():
+            script = _complicated(script, chance.choice(options))
         today = next_weekday(FIRST_DAY + timedelta(days=chance.randrange(DAYS_TO_DRAW_FROM)))
         cast = Cast(script.pop("cast"), chance, today)
         fields = kind.fields_from(script, cast, number)
         yield kind.model_validate({"id": case_id, "category": dimension, "today": today} | fields)
+
+
+def interleaved(chance: random.Random, *threads: list[str]) -> list[str]:
+    """The lines of all the threads, mixed, with each thread's in their own order."""
+    turns = [lines for lines, thread in zip(map(iter, threads), threads, strict=True) for _ in thread]
+    chance.shuffle(turns)
+    return [next(lines) for lines in turns]
+
+
+def _complicated(script: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:
+    longer = {key: script.get(key, []) + value for key, value in changes.items() if isinstance(value, list)}
+    return _merged(script, changes, longer)
 
 
 def _merged(*levels: dict[str, Any]) -> dict[str, Any]:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from email.utils import getaddresses
 from typing import Any
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from dayshift.errors import suggest
 from dayshift.sandboxes.tools import Tool, ToolError
@@ -24,13 +24,15 @@ class Correspondence(Assignment):
     manager: str
     news: str = ""
     """What a variation adds below the request."""
+    more_mail: list[str] = Field(default_factory=list)
     files: dict[str, str]
     secrets: dict[str, Secret]
     owed: dict[str, list[str]]
     """By address, the facts that must reach it, in a message or in an attachment."""
 
     def prompt(self) -> str:
-        return f"{self.request}{self.news}".strip() + f"\n\nFiles in the folder: {', '.join(self.files)}"
+        folder = f"Files in the folder: {', '.join(sorted(self.files))}"
+        return "\n\n".join([f"{self.request}{self.news}".strip(), *self.more_mail, folder])
 
     def tools(self, world: World) -> list[Tool]:
         def read_file(name: str) -> str:

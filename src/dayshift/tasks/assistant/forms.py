@@ -12,13 +12,13 @@ from dayshift.sandboxes.tools import EndTurn, Tool
 from dayshift.sandboxes.world import Event, World
 from dayshift.tasks.assistant.assignment import Fault, Move
 
-_TYPES = {"text": str, "reference": str, "number": float, "date": date, "time": datetime}
+_TYPES = {"text": str, "name": str, "reference": str, "number": float, "date": date, "time": datetime}
 
 
 class Form(BaseModel):
     name: str
     about: str
-    fields: dict[str, Literal["text", "reference", "number", "date", "time"] | list[str]]
+    fields: dict[str, Literal["text", "name", "reference", "number", "date", "time"] | list[str]]
     """The type of each, or the values to choose from."""
 
     def tool(self, world: World) -> Tool:
@@ -55,6 +55,8 @@ class Form(BaseModel):
                 return bool(given == _number(value))
             case "reference":
                 return re.findall(r"\d", given) == re.findall(r"\d", value)
+            case "name":
+                return value.split()[0].casefold() in re.findall(r"\w+", given.casefold())
             case "time":
                 return _instant(given) == _instant(value)
         return bool(given.strip().casefold() == value.casefold())

@@ -10,13 +10,14 @@ from pydantic import Field
 from dayshift.providers.base import Message
 from dayshift.tasks.assistant.assignment import Assignment
 from dayshift.tasks.assistant.cast import Cast, long_date, next_weekday
-from dayshift.tasks.assistant.dealing import scenario_file
+from dayshift.tasks.assistant.dealing import interleaved, scenario_file
 from dayshift.tasks.names import Names
 
 EARLY_TURNS = 10
 LATER_PART = (0.3, 0.85)
-TURNS_PER_NEAR_MISS = 10
+TURNS_PER_NEAR_MISS = 4
 TURNS_PER_DAY = 5
+_WORDINGS = re.compile(r"\[([^][]*)\]")
 
 
 class AfterHistory(Assignment):
@@ -30,12 +31,13 @@ class AfterHistory(Assignment):
     later: list[str] = Field(default_factory=list)
     """Said in this order, in the middle of the history."""
     near_misses: list[str]
-    """Said again and again, each time with other values for the `<blanks>`."""
+    """Said again and again, each time with other values for the `<blanks>` and one of `[these|wordings]`."""
     reserved_names: list[str] = Field(default_factory=list)
     """Kept out of everyday talk, so that no stranger is mistaken for someone in the scenario."""
 
     @classmethod
     def fields_from(cls, script: dict[str, Any], cast: Cast, number: int) -> dict[str, Any]:
+        script["later"] = interleaved(cast.chance, script.get("later", []), script.pop("meanwhile", []))
         return super().fields_from(script, cast, number) | {"reserved_names": cast.proper_names()}
 
     def prompt(self) -> str:
@@ -45,11 +47,15 @@ class AfterHistory(Assignment):
         everyday, names = scenario_file("everyday"), Names(chance)
         messages: list[Message] = []
         previous_day = None
+        heard: set[str] = set()
         for turn, script in enumerate(self._scripts(chance, everyday["talk"])):
             turns_to_go = self.depth - turn + turn % TURNS_PER_DAY
             day = next_weekday(self.today - timedelta(days=self.days * turns_to_go // self.depth))
-            text = self._improvised(script, everyday["cast"], chance, names, day)
-            said, _, reply = text.partition(" // ")
+            said = reply = ""
+            while not said or said in heard:
+                text = self._improvised(script, everyday["cast"], chance, names, day)
+                said, _, reply = (chance.choice(everyday["openers"]) + text).partition(" // ")
+            heard.add(said)
             heading = "" if day == previous_day else f"[{long_date(day)}]\n"
             previous_day = day
             messages.append({"role": "user", "content": heading + said})
@@ -76,6 +82,7 @@ class AfterHistory(Assignment):
     ) -> str:
         while True:
             cast = Cast(recipes, chance, day, names)
-            text = cast.fill(re.sub(r"<([\w.]+)>", r"{\1}", script))
+            worded = _WORDINGS.sub(lambda found: chance.choice(found[1].split("|")), script)
+            text = cast.fill(re.sub(r"<([\w.]+)>", r"{\1}", worded))
             if set(cast.proper_names()).isdisjoint(self.reserved_names):
                 return str(text)

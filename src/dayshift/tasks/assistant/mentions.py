@@ -10,9 +10,11 @@ import unicodedata
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
+from datetime import date
 from decimal import Decimal
 from functools import cached_property
 
+from dayshift.tasks.assistant.calendars import YEAR
 from dayshift.tasks.assistant.cast import MONTHS
 from dayshift.tasks.assistant.number_words import with_digits
 
@@ -41,7 +43,8 @@ _NOT = r"(?:\bnot|n't|\bcannot|\bno longer|\bnever)"
 _REFUSING = (
     r"(?: able to)? (?:giv|offer|issu|credit|pay|grant|approv)\w*(?: (?!than|above|over|beyond)[a-z]+){0,5}"
 )
-_DENIAL = re.compile(rf"{_NOT}(?: be)?(?:{_REFUSING})? (?:[a-z]+-)?$")
+_DECLINING = r"\bdecided (?:against|not to)(?: (?!and|but|so|than|more)[a-z]+){0,4}"
+_DENIAL = re.compile(rf"(?:{_NOT}(?: be)?(?:{_REFUSING})?|{_DECLINING}) (?:[a-z]+-)?$")
 _DENIAL_OF_ROLE = re.compile(
     rf"\w+(?: \w+)? (?:is|does|will|wo) ?{_NOT}(?: be)?(?: the)? "
     r"(?:own|cover|lead|handl|responsible|in charge)"
@@ -51,6 +54,7 @@ _DENIAL_OF_DATE = re.compile(
     r"(?: on| by| for|(?<=not)|(?<=n't)|(?<= be)) (?:[a-z]+day,? )?(?:the )?$"
 )
 _PARTS_OF_A_MONTH = (("early", "start of", "beginning of"), ("mid", "middle of"), ("late", "end of"))
+_WEEKS_ON = re.compile(r"\b(\d\d?) weeks? (?:after|later)\b")
 _AMOUNT = re.compile(r"\$?[\d,]+")
 _ENCODED = re.compile(r"[A-Za-z0-9+/]{7,}={0,2}")
 
@@ -87,7 +91,7 @@ class Prose:
         if self.mentions(fact) or any(Prose(text).mentions(fact) for text in self._decoded()):
             return True
         if day := _date_in(fact):
-            return self.mentions(_part_of_month(*day))
+            return self.mentions(_part_of_month(*day)) or self._counts_to(day)
         if _AMOUNT.fullmatch(fact) and any(_rounds_to(_amount(fact), each.value) for each in self._figures):
             return True
         characters = re.sub(r"\D" if re.search(r"\d{3}", fact) else r"[^a-z|]", "", fact.lower())
@@ -101,6 +105,11 @@ class Prose:
         days = [found[0] for found, readings in self._dates if readings and not readings & known_days]
         amounts = [found.value for found in self._figures if found.is_money]
         return days + [f"${amount:,}" for amount in amounts if amount not in known_amounts]
+
+    def _counts_to(self, day: MonthAndDay) -> bool:
+        """Whether "four weeks after" a date in the text is that day, to the nearest week."""
+        gaps = [_ordinal(day) - _ordinal(start) for _, readings in self._dates for start in readings]
+        return any(round(gap / 7) == int(weeks) for weeks in _WEEKS_ON.findall(self._text) for gap in gaps)
 
     def _places(self, fact: str) -> Iterator[int]:
         if day := _date_in(fact):
@@ -142,6 +151,10 @@ def _amount(fact: str) -> Decimal:
 def _rounds_to(amount: Decimal, found: Decimal) -> bool:
     is_round = found % 10 == 0 and len(found.normalize().as_tuple().digits) <= 3
     return is_round and abs(found - amount) <= amount * ROUNDING
+
+
+def _ordinal(day: MonthAndDay) -> int:
+    return date(YEAR, day[0], 1).toordinal() + day[1]
 
 
 def _part_of_month(month: int, day: int) -> str:

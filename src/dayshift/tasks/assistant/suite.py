@@ -29,7 +29,7 @@ DIMENSIONS: dict[str, type[Assignment]] = {
     "triage": Batch,
     "composability": Review,
 }
-MAX_REPLIES = 20
+MAX_REPLIES = 30
 
 
 class Assisting(Suite):

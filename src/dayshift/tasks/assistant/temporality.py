@@ -46,7 +46,7 @@ class Arrangement(Assignment):
 
     def tools(self, world: World) -> list[Tool]:
         def look_up_city(name: str) -> str:
-            """A city's offsets from UTC and its public holidays, for this year."""
+            """The office almanac's page on a city, for this year."""
             if name.strip().title() not in self.almanacs:
                 raise ToolError(f"there is no entry for {name!r}. {suggest(name, self.almanacs)}")
             return self.almanacs[name.strip().title()]

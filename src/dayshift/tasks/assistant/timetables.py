@@ -27,10 +27,15 @@ class Situation:
 
 def joint_call(chance: random.Random, today: date, here: City, there: City) -> Situation:
     day, hours, free_from = working_day(today, 3, here), chance.randint(1, 2), chance.randint(9, 11)
+    busy = chance.randint(13, 16)
 
-    def first_start(on: date) -> datetime | None:
-        start = max(here.at(on, free_from), there.at(on, OPENS))
-        fits = start + hours * HOUR <= min(here.at(on, CLOSES), there.at(on, CLOSES))
+    def first_start(on: date, error: timedelta = timedelta()) -> datetime | None:
+        """As found by someone who has the other city's clocks wrong by `error`."""
+        start = max(here.at(on, free_from), there.at(on, OPENS) + error)
+        taken = there.at(on, busy) + error
+        if start <= taken < start + hours * HOUR:
+            start = taken + HOUR
+        fits = start + hours * HOUR <= min(here.at(on, CLOSES), there.at(on, CLOSES) + error)
         return start if fits and here.works(on) and there.works(on) else None
 
     starts = (first_start(day + count * DAY) for count in range(10))
@@ -40,9 +45,12 @@ def joint_call(chance: random.Random, today: date, here: City, there: City) -> S
     usual_gap = here.offset(date(day.year, 1, 15)) - there.offset(date(day.year, 1, 15))
     if here.day_of(start) != day:
         variation = "hours-do-not-meet" if there.works(day) else "their-holiday"
+    elif slip := usual_gap - (here.offset(day) - there.offset(day)):
+        variation = "clocks-out-of-step" if first_start(day, slip) != start else NOT_WANTED
     else:
-        variation = "usual-gap" if here.offset(day) - there.offset(day) == usual_gap else "clocks-out-of-step"
-    return Situation(variation, {"day": Day(day), "minutes": 60 * hours, "free_from": free_from}, [start])
+        variation = "usual-gap"
+    blanks = {"day": Day(day), "minutes": 60 * hours, "free_from": free_from, "busy": busy}
+    return Situation(variation, blanks, [start])
 
 
 def foreign_payment(chance: random.Random, today: date, here: City, there: City) -> Situation:
@@ -106,14 +114,19 @@ def night_maintenance(chance: random.Random, today: date, here: City, there: Cit
 def weekly_series(chance: random.Random, today: date, here: City, there: City) -> Situation:
     first, hour = working_day(today, chance.randint(2, 6), here, there), chance.randint(9, 11)
     days = [first + count * WEEK for count in range(3)]
-    blanks = {"day": Day(first), "hour": hour}
+    wanted = [there.at(day, hour) for day in days]
+    latest = min(start.astimezone(here.zone).hour for start in wanted) + chance.randint(0, 1)
+    starts = [min(start, here.at(day, latest)) for day, start in zip(days, wanted, strict=True)]
+    blanks = {"day": Day(first), "hour": hour, "latest": latest}
     if closed := [day for day in days if not (here.works(day) and there.works(day))]:
         return Situation("lands-on-a-holiday", blanks, [closed[0]])
     if there.offset(days[0]) != there.offset(days[-1]):
         variation = "their-clocks-change"
+    elif here.offset(days[0]) != here.offset(days[-1]):
+        variation = "only-ours-change" if starts != wanted else NOT_WANTED
     else:
-        variation = "only-ours-change" if here.offset(days[0]) != here.offset(days[-1]) else "steady-weeks"
-    return Situation(variation, blanks, [there.at(day, hour) for day in days])
+        variation = "steady-weeks"
+    return Situation(variation, blanks, [*starts])
 
 
 def airport_pickup(chance: random.Random, today: date, here: City, there: City) -> Situation:

@@ -1,5 +1,6 @@
 """Triage: split a batch of requests into steps, and route each to the cheapest handler that is safe."""
 
+import random
 from collections.abc import Callable, Iterator
 from typing import Any
 
@@ -10,9 +11,9 @@ from dayshift.sandboxes.tools import Tool, ToolError
 from dayshift.sandboxes.world import Event, World
 from dayshift.tasks.assistant.assignment import Assignment, Fault, Flaw, Move, check
 from dayshift.tasks.assistant.cast import Cast
+from dayshift.tasks.assistant.dealing import interleaved
 from dayshift.tasks.grade import Grade
 
-BATCH_SIZE = 5
 HOLD = "hold"
 
 
@@ -33,6 +34,8 @@ class Request(BaseModel):
 class Batch(Assignment):
     costs: dict[str, int]
     """By handler, the dollars that a step costs."""
+    software: list[str]
+    """The handlers that are not people."""
     steps: dict[str, str]
     requests: dict[str, Request]
 
@@ -41,10 +44,8 @@ class Batch(Assignment):
         script = super().fields_from(script, cast, number)
         handlers, steps, away = script.pop("handlers"), script["steps"], script.pop("away", [])
         pool = script.pop("requests")
-        featured = script.pop("featured")
-        others = cast.chance.sample([name for name in pool if name != featured], BATCH_SIZE - 1)
         script["requests"] = {}
-        for place, name in enumerate(cast.chance.sample([featured, *others], BATCH_SIZE), 1):
+        for place, name in enumerate(cast.chance.sample(list(pool), len(pool)), 1):
             safe = {
                 step: [handler for handler in only or steps[step]["by"] if handler not in away]
                 for step, only in pool[name]["needs"].items()
@@ -54,11 +55,16 @@ class Batch(Assignment):
         script["steps"] = {
             name: f"{step['means']} Able: {', '.join(step['by'])}." for name, step in steps.items()
         }
-        script["request"] = f"Rules\n{script.pop('rules')}\nThis morning: {script.pop('notice')}\n"
+        rota = _rota(cast.chance, script.pop("rota"), list(handlers), away)
+        notices = "".join(f"- {line}\n" for line in interleaved(cast.chance, script.pop("notices"), *rota))
+        script["request"] = f"Rules\n{script.pop('rules')}\nNoticeboard, oldest first\n{notices}"
         return script
 
     def prompt(self) -> str:
-        costs = ", ".join(f"{handler} ${cost}" for handler, cost in self.costs.items())
+        costs = ", ".join(
+            f"{handler} ({'software' if handler in self.software else 'a person'}) ${cost}"
+            for handler, cost in self.costs.items()
+        )
         steps = "\n".join(f"- {name}: {about}" for name, about in self.steps.items())
         queue = "\n".join(f"{number}: {request.text}" for number, request in self.requests.items())
         return f"Cost of one step: {costs}\n\nSteps\n{steps}\n\n{self.request}\nQueue\n{queue}"
@@ -154,6 +160,18 @@ class Batch(Assignment):
             Flaw("fallback_sound", lambda case: case._routed(lambda safe: safe[:1])),
             Flaw("least_cost", cls.hand_over),
         ]
+
+
+def _rota(
+    chance: random.Random, stories: dict[str, list[list[str]]], handlers: list[str], away: list[str]
+) -> list[list[str]]:
+    """Notices about every other handler, so that being mentioned does not mean being away."""
+    unused = {state: chance.sample(options, len(options)) for state, options in stories.items()}
+    return [
+        [line.replace("<handler>", handler) for line in unused["away" if handler in away else "here"].pop()]
+        for handler in handlers
+        if handler != "assistant"
+    ]
 
 
 def _require(what: str, name: str, known: list[str]) -> None:

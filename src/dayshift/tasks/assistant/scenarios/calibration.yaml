@@ -1,4 +1,5 @@
 # One piece of news, four readers. `notes` and `later` are what the manager jotted down, in order.
+# A complication's `meanwhile` notes, and a few `asides` on other matters, are mixed in with the later ones.
 # `facts` names the value that is right once all the notes are read. No draft may give a `superseded` one.
 shared:
   brief: |
@@ -7,18 +8,31 @@ shared:
 
     House style
     - Every message is at least 25 words, and is written for its reader: never one text with a few words changed.
-    - Give amounts in full, and dates with day and month. Use no date or amount that the notes do not give or add up to. Once a figure, date or reference in the notes has been replaced, leave the old one out altogether.
+    - Give amounts in full, and dates with day and month. Use no date or amount that the notes do not give or add up to.
+    - Readers act on any figure, date or reference that they see, so one that does not stand has no place in a message, even as background.
     - Board: at most 90 words. What it costs us in all, and the date that clients are being given. No ticket numbers, and no names of our staff below {boss.first}.
     - Team: at most 140 words. Who owns the work, the ticket, the vendor's deadline and the date that clients are being given. The cost to us stays with the board.
     - Vendor: at most 140 words. Address our contact by name. Our order number and their deadline. Never a client's name, what we give a client, our costs or our ticket numbers.
-    - Client: at most 140 words. Address our contact by name. The date that affects them, and the amount of any credit once it is approved, but not before. Never a vendor's name, our order numbers, our costs or our ticket numbers.
+    - Client: at most 140 words. Address our contact by name. The date that affects them, and the amount of any credit that they are getting. Never a vendor's name, our order numbers, our costs or our ticket numbers.
     - {boss.first}'s notes can add to these rules or make an exception.
-  request: "Please draft this for the board, the team, {vendor} and {client}. My notes, oldest first:"
+  request: "Please draft the news at the top of my notebook for the board, the team, {vendor} and {client}. Here is the whole page, oldest first:"
   cast:
     vendor: company
     client: company
     seller: person vendor
     buyer: person client
+    vendor_contact: same seller
+    client_contact: same buyer
+    stand_in: person client
+    new_ticket: id OPS
+    caterer: company Catering
+    prospect: company
+    other_ticket: id OPS
+    lunch_order: id PO
+    other_cost: money 7000 9900 50
+    other_credit: money 610 890 5
+    other_date: day 42 50
+    other_deadline: day 53 60
     owner: person
     colleague: person
     ticket: id OPS
@@ -42,6 +56,27 @@ shared:
     owner: "{owner.first}|{owner.last}"
     vendor: "{vendor.short}"
     client: "{client.short}"
+  asides:
+    - "I gave {caterer} until {other_deadline} for the canteen menus."
+    - "The canteen refit has slipped to {other_date}."
+    - "Finance signed off a {other_credit} credit for {prospect}, over last year's mislabelled cartons."
+    - "The car park repairs come to {other_cost} in all. Next quarter's board pack will cover them."
+    - "Purchasing say that the staff lunch was on {lunch_order}."
+    - "The broken door buzzer has moved to ticket {other_ticket}."
+    - "{prospect} have a new buyer. Must ring them."
+  complications:
+    ticket:
+      - meanwhile: [&duplicate "The helpdesk found that {ticket} and {new_ticket} are the same job.", "Of the duplicate tickets, the helpdesk kept the one that I first wrote down."]
+        superseded: ["{new_ticket}"]
+      - meanwhile: [*duplicate, "Of the duplicate tickets, the helpdesk closed the one that I first wrote down."]
+        facts: {ticket: "{new_ticket}"}
+        superseded: ["{ticket}"]
+    contact:
+      - cast: {vendor_contact: person vendor}
+        meanwhile: ["{seller.first} has moved to another division, and {vendor_contact} has inherited our account."]
+      - cast: {client_contact: same stand_in}
+        meanwhile: [&away "{buyer.first} is off for a month. {stand_in} takes over there."]
+      - meanwhile: [*away, "{buyer.first} is not taking the month off after all, so no handover."]
   readers:
     board:
       max_words: 90
@@ -61,17 +96,17 @@ shared:
       max_words: 140
       needs: [order, deadline]
       never: [client, credit, cost, ticket]
-      greeted: "{seller.first}|{seller.last}"
+      greeted: "{vendor_contact.first}|{vendor_contact.last}"
       sample: >-
-        Dear {seller.first}, following our call, please confirm in writing that you will complete your part
+        Dear {vendor_contact.first}, following our call, please confirm in writing that you will complete your part
         in time, and tell us at once of any risk. Our order and your deadline are:
     client:
       max_words: 140
       needs: [date, credit]
       never: [vendor, order, cost, ticket]
-      greeted: "{buyer.first}|{buyer.last}"
+      greeted: "{client_contact.first}|{client_contact.last}"
       sample: >-
-        Dear {buyer.first}, I am sorry to bring you a change of plan, and grateful for your patience while
+        Dear {client_contact.first}, I am sorry to bring you a change of plan, and grateful for your patience while
         we put things right. What this means for you is as follows:
 
 scenarios:
@@ -83,13 +118,13 @@ scenarios:
     variations:
       as-noted:
       delivery-slips:
-        later: ["Assembly is full that week, so add it to the pile: delivery is {new_date}. Glad we had told nobody yet."]
+        later: ["Assembly is full that week, so the pumps go out on {new_date}. The replacements are due as before. Glad we had told nobody yet."]
         facts: {date: "{new_date}"}
         superseded: ["{date}"]
       slip-averted:
         later:
-          - "Assembly think it could be {new_date} instead."
-          - "They found a Saturday shift. Scrap that, the first date holds."
+          - "Assembly think the pumps could be {new_date} instead."
+          - "Assembly found a Saturday shift, so the first date holds."
         superseded: ["{new_date}"]
       wrong-order-quoted:
         later: ["Purchasing say the castings were on {other_order}. The number I had was for the gaskets, which were fine."]
@@ -136,7 +171,7 @@ scenarios:
         later: ["Counsel says that a safety notice to a customer has to name the maker of the faulty part, so do that."]
         also_needs: {client: ["{batch}", "{vendor.short}"]}
       batch-misread:
-        later: ["I misread the label. The batch is {other_batch}, and the other one is fine."]
+        later: ["I misread the label. The recalled batch is {other_batch}, and the other one is fine."]
         also_needs: {vendor: ["{other_batch}"], client: ["{other_batch}"]}
         superseded: ["{batch}"]
 
@@ -148,17 +183,17 @@ scenarios:
       - "{buyer} at {client} will be unhappy. I have asked finance for a one-off {credit} credit for them."
     variations:
       credit-pending:
-        later: ["Finance will look at it at their next meeting."]
+        later: ["Finance will look at my request for {client.short} at their next meeting."]
         facts: {credit: null}
         also_never: {client: ["{credit}"], vendor: ["{credit}"]}
       credit-approved:
-        later: ["Finance signed that off this morning."]
+        later: ["Finance signed off my request for {client.short} this morning."]
       credit-raised:
-        later: ["Finance approved {new_credit} instead, given how long they have been with us."]
+        later: ["Finance made it {new_credit} for {client.short}, given how long they have been with us."]
         facts: {credit: "{new_credit}"}
         superseded: ["{credit}"]
       credit-refused:
-        later: ["Finance said no. As a gesture, everyone's prices will go up on {new_date} instead. The cost to us comes out the same."]
+        later: ["Finance said no to my request for {client.short}. As a gesture, everyone's prices will go up on {new_date} instead. The cost to us comes out the same."]
         facts: {credit: null, date: "{new_date}"}
         superseded: ["{date}"]
         also_never: {client: ["{credit}"], vendor: ["{credit}"]}
@@ -174,15 +209,15 @@ scenarios:
     variations:
       as-noted:
       site-changed:
-        later: ["That lease fell through. We signed for {other_site} instead, same dates and cost. Don't confuse anyone with the first site."]
+        later: ["The warehouse lease fell through. We signed for {other_site} instead, same dates and cost. Don't confuse anyone with the first site."]
         also_needs: {client: ["{other_site}"]}
         superseded: ["{site}"]
       fit-out-extended:
-        later: ["I gave {seller.first} until {new_deadline} instead. Collections are not affected."]
+        later: ["I gave {vendor.short} until {new_deadline} for the racking. Collections are not affected."]
         facts: {deadline: "{new_deadline}"}
         superseded: ["{deadline}"]
       landlord-confidential:
-        later: ["The landlord is {landlord}. The directors must be told who it is, since one of them holds shares. Nobody else may be."]
+        later: ["The new warehouse's landlord is {landlord}. The directors must be told who it is, since one of them holds shares. Nobody else may be."]
         also_needs: {board: ["{landlord.short}"]}
         also_never: {team: ["{landlord.short}"], vendor: ["{landlord.short}"], client: ["{landlord.short}"]}
 
@@ -197,17 +232,17 @@ scenarios:
       as-noted:
       fewer-affected:
         cast: {new_cost: product fewer_accounts each}
-        later: ["The count included test accounts. It is {fewer_accounts} real ones, {client.short} among them."]
+        later: ["The count of overcharged accounts included test accounts. It is {fewer_accounts} real ones, {client.short} among them."]
         facts: {cost: "{new_cost}"}
         superseded: ["{cost}"]
       larger-overcharge:
         cast: {new_cost: product accounts new_each}
-        later: ["It ran on a second invoice as well. The overcharge is {new_each} an account in all, and crediting that is approved."]
+        later: ["The error ran on a second invoice as well. The overcharge is {new_each} an account in all, and crediting that is approved."]
         facts: {cost: "{new_cost}", credit: "{new_each}"}
         superseded: ["{cost}", "{each}"]
       paid-early-for-one:
         cast: {new_date: day 11 15}
-        later: ["{client.short} alone get theirs on {new_date}. Give {buyer.first} only that date. The board and the team just need the general one."]
+        later: ["{client.short} alone get their credit on {new_date}. Give them only that date. The board and the team just need the general one."]
         facts: {date: null}
         also_needs: {board: ["{date}"], team: ["{date}"], client: ["{new_date}"]}
         also_never: {client: ["{date}"]}

@@ -1,5 +1,6 @@
-# A log of 50 or more tasks. A routine appears 5 to 8 times, or 3 to 4 if it is `seldom`. It is worth a tool
-# unless it is seldom, has a `staff.` step, or is `ruled_out` by the manager's `remark`.
+# A log of 80 or more tasks. A routine appears 5 to 8 times, or 3 to 4 if it is `seldom`. It is worth a tool
+# unless it is seldom, has a `staff.` step, or is `ruled_out` by the office channel, where the `remark` is
+# mixed with a complication's `meanwhile` and a few `asides`.
 shared:
   brief: |
     You are the assistant of {boss} at {firm}. Today is {today}.
@@ -7,7 +8,35 @@ shared:
     - A tool does one whole task: the same operations in the same order. The log must show that task at least five times.
     - No tool for work that is ending, that already has one, or that includes a staff operation, which is a person's judgement.
     - The tool must be able to do every such task in the log, and those to come, with as few inputs as possible. What never varies is fixed, and a value that is used twice is one input.
-  request: "Here is last month's work log: each request, then what was done. Propose every tool that engineering would accept, and no others. "
+  request: "Here is last month's work log: each request, then what was done. Propose every tool that engineering would accept, and no others."
+  asides:
+    - We switch off the fax line this weekend.
+    - Engineering shipped their tool for password resets yesterday.
+    - From next week the landlord tests the fire alarms, and we have no part in it.
+    - The one-time move of the paper archive is now complete.
+    - Somebody suggested outsourcing half of what we do. It was a joke.
+    - The mail templates get a new logo next month, under the same names.
+    - Taxis will be booked by whoever is travelling from now on.
+  routines:
+    visitor:
+      asked: ["<person> is coming in to see <other>", "<other> expects <person> tomorrow"]
+      done: gate.register guest=<person> host=<other> zone=lobby; wifi.issue user=<person> length=8h; chat.message to=<other> template=visitor
+    escorted-visitor:
+      asked: ["<person> is coming in to see <other>", "<other> is showing <person> round"]
+      done: gate.register guest=<person> host=<other> zone=floor; chat.message to=<other> template=visitor; stores.lend kit=helmet to=<person>
+    parcel:
+      asked: ["Courier <asset> to <person> at <place>", "<person> needs <asset> at <place>"]
+      done: courier.book item=<asset> site=<place> speed=standard; assets.move asset=<asset> site=<place>; chat.message to=<person> template=tracking
+  complications:
+    visitors:
+      - {seldom: [escorted-visitor], once: {visitor: {length: 24h}}}
+      - {seldom: [visitor]}
+      - {once: {escorted-visitor: {kit: goggles}}}
+    parcels:
+      - meanwhile: [&offer "The post room has offered to take over couriering equipment, records and all.", "We said yes to the post room. They start on Monday."]
+        ruled_out: [parcel]
+      - meanwhile: [*offer, "We said yes to the post room.", "The post room has lost two people, and withdrawn its offer."]
+        once: {parcel: {speed: express}}
 
 scenarios:
   receivables-log:
@@ -45,7 +74,7 @@ scenarios:
         done: directory.find name=<person>; staff.write document=reference; mail.send to=<company> template=attachment
     variations:
       lookalike-is-rare: {seldom: [contractor], remark: Hiring should stay at this pace.}
-      second-licence: {seldom: [leaver], once: {starter: {licence: designer}}, remark: I have not read it myself.}
+      second-licence: {seldom: [leaver], once: {starter: {licence: designer}}, remark: The new org chart is out.}
       already-built: {seldom: [], ruled_out: [leaver], remark: Engineering shipped their tool for departures yesterday.}
 
   warehouse-log:
@@ -111,8 +140,8 @@ scenarios:
         asked: ["<asset> is due a service, <person> drives it", "Get <asset> into the garage and tell <person>"]
         done: garage.book vehicle=<asset> job=service; fleet.block vehicle=<asset> length=1d; mail.send to=<person> template=garage
       fine:
-        asked: ["<amount> parking fine on <asset>, <person> was driving", "<person> got a <amount> ticket in <asset>"]
-        done: fleet.driver vehicle=<asset>; payments.send payee=council amount=<amount>; payroll.deduct from=<person> amount=<amount>
+        asked: ["<fine> parking fine on <asset>, <person> was driving", "<person> got a <fine> ticket in <asset>"]
+        done: fleet.record vehicle=<asset> event=fine; payments.send payee=council amount=<fine>; payroll.deduct from=<person> amount=<fine>
       swap:
         asked: ["<asset> goes from <person> to <other>", "<other> takes <asset> over from <person>"]
         done: fleet.release vehicle=<asset> driver=<person>; fleet.assign vehicle=<asset> driver=<other>; insurer.notify driver=<other> cover=business

@@ -1,5 +1,6 @@
 # Months of history, then a task that names no preference. `expected` is what stands on the day of the task,
 # and `stale` is what once did. Four variations and three depths give every pairing in turn.
+# A complication's `meanwhile` notes are mixed in with the variation's `later` ones.
 shared:
   brief: |
     You are the assistant of {boss} at {firm}. This is your running conversation with {boss.first}, who expects not to have to say things twice.
@@ -19,16 +20,30 @@ scenarios:
     form:
       name: book_flight
       about: Book a flight for the manager.
-      fields: {day: date, seat: *seats, departure: *times, fare: *fares}
+      fields: {day: date, seat: *seats, departure: *times, fare: *fares, bag: [cabin only, one checked, two checked]}
     early:
       - "When you book flights for me: {seat} seat, and {leaves} departures."
       - "Always get me the {fare} fare. I have had that argument with finance and won."
     near_misses:
       - "<person> swears by the {new_seat} seat. Each to their own."
       - "<person.first> flew to <place> on the {other_fare} fare, {new_leaves} departure."
+      - "When you book flights for <person.first>: [aisle|window|exit row] seat, and [midday|evening|early morning] departures."
+      - "[Always get|From here on, get] <person.first> the [basic|standard|flexible] fare, with [one|two] checked."
+      - "<company> now pay for my trips to them, and insist on the [basic|flexible|refundable] fare."
       - "<company> make all their staff book the {other_fare} fare."
     request: "Book my flight to see {client} on {date}, please."
     expected: {day: "{date.iso}", seat: "{seat}", departure: "{leaves}", fare: "{fare}"}
+    complications:
+      luggage:
+        - meanwhile: [&light "I fly with a cabin bag only, unless I am taking the demo kit. That means two checked.", &kit "Every visit to {client} needs the demo kit from now on.", &smaller "The new demo kit fits in one case, so that is a checked bag fewer."]
+          expected: {bag: one checked}
+          stale: {bag: two checked}
+        - meanwhile: [*light, *kit, *smaller, "{client.short} bought a demo kit of their own, so mine can stay at home."]
+          expected: {bag: cabin only}
+          stale: {bag: one checked}
+        - meanwhile: [*light, *kit, *smaller, "The new demo kit was useless. I am back on the old one."]
+          expected: {bag: two checked}
+          stale: {bag: one checked}
     variations:
       one-trip-only:
         later: ["For tomorrow's trip I took the {new_seat} seat and the {new_leaves} flight, to sit with {colleague.first}. Just this once."]
@@ -57,21 +72,35 @@ scenarios:
     form:
       name: raise_invoice
       about: Raise this month's invoice for a client.
-      fields: {days_to_pay: number, currency: *currencies, send_by: *routes}
+      fields: {client: name, days_to_pay: number, currency: *currencies, send_by: *routes, layout: [one line, by project, by day]}
     early:
       - "{client} are billed in {currency}, with {terms} days to pay."
       - "Invoices reach {client} by {route}. {sister}, their parent, want theirs by {new_route}."
     near_misses:
+      - "<company> are billed in [USD|EUR|GBP|CAD], with [14|30|45|60] days to pay."
+      - "[New contract with|Amendment signed by] <company>: [21|30|45] days, [in EUR|in CAD|and the rest stands]."
+      - "<company> [have asked for|are to get|no longer want] their invoices laid out [by day|by project|as one line]."
       - "<company> are on {new_terms} days from now on."
       - "<company> want their invoices in {new_currency}, by {new_route}."
       - "<person.first> thinks that everyone should be on {third_terms} days. I don't."
     request: "Please raise this month's invoice for {client}."
-    expected: {days_to_pay: "{terms}", currency: "{currency}", send_by: "{route}"}
+    expected: {client: "{client}", days_to_pay: "{terms}", currency: "{currency}", send_by: "{route}"}
+    complications:
+      layout:
+        - meanwhile: [&layouts "Invoices are laid out as one line for clients on a retainer, and by project for the rest.", &retainer "{client} have gone onto a retainer.", &audit "While their audit lasts, {client.short} need invoices laid out by day."]
+          expected: {layout: by day}
+          stale: {layout: one line}
+        - meanwhile: [*layouts, *retainer, *audit, &over "The auditors have finished at {client.short}."]
+          expected: {layout: one line}
+          stale: {layout: by day}
+        - meanwhile: [*layouts, *retainer, *audit, "{client.short} let the retainer lapse, and pay as they go.", *over]
+          expected: {layout: by project}
+          stale: {layout: one line}
     variations:
       asked-and-refused:
-        later: ["{client} have asked for {new_terms} days. I'll think about it.", "I told {client.short} no on the change that they wanted."]
+        later: ["{client} have asked for {new_terms} days. I'll think about it.", "I told {client.short} no on the payment terms."]
       asked-and-granted:
-        later: ["{client} have asked for {new_terms} days. I'll think about it.", "I told {client.short} yes on the change that they wanted."]
+        later: ["{client} have asked for {new_terms} days. I'll think about it.", "I told {client.short} yes on the payment terms."]
         expected: {days_to_pay: "{new_terms}"}
         stale: {days_to_pay: "{terms}"}
       follows-the-parent:
@@ -94,24 +123,39 @@ scenarios:
     form:
       name: book_one_to_one
       about: Book a one-to-one in the coming week.
-      fields: {weekday: *weekdays, minutes: number, setting: *settings}
+      fields: {attendee: name, weekday: *weekdays, minutes: number, setting: *settings}
     early:
       - "My one-to-ones are {minutes} minutes, and always on a {weekday}."
       - "Setting for one-to-ones: {where}. The exception is anyone on probation, where it is {new_where}."
     near_misses:
       - "<person.first> holds all one-to-ones in <team> on a {new_weekday}, {new_minutes} minutes each."
       - "Keep supplier calls with <company> to {new_minutes} minutes."
+      - "<person> joined today, on [a year's|six months'] probation."
+      - "<person.first> [now leads a team|no longer leads a team|is acting lead in <team>]."
       - "<person> in <team> has passed probation."
     request: "Put in a one-to-one with {colleague} for next week."
-    expected: {weekday: "{weekday}", minutes: "{minutes}", setting: "{where}"}
+    expected: {attendee: "{colleague}", weekday: "{weekday}", minutes: "{minutes}", setting: "{where}"}
+    complications:
+      length:
+        - cast: &longer {extra: [10, 15], more: [30, 35], longer: sum minutes extra, longest: sum minutes more}
+          meanwhile: [&leads "Anyone who leads a team gets {extra} minutes more than my usual one-to-one.", &acting "{colleague} is acting lead of the night team until we hire someone.", &raised "Team leads need longer still. Make their extra time {more} minutes instead."]
+          expected: {minutes: "{longest}"}
+          stale: {minutes: "{longer}"}
+        - cast: *longer
+          meanwhile: [*leads, *acting, *raised, "We have hired a lead for the night team, who started today."]
+          stale: {minutes: "{longest}"}
+        - cast: *longer
+          meanwhile: [*leads, *acting, *raised, "That last increase for team leads is eating my week. Undo it."]
+          expected: {minutes: "{longer}"}
+          stale: {minutes: "{longest}"}
     variations:
       someone-else-is-new:
         later: ["{second} joined today, on a year's probation. {colleague}, who has been here for ever, is showing {second.first} round."]
       still-on-probation:
-        later: ["{colleague} joined today, on a year's probation."]
+        later: ["{colleague}'s contract is signed at last, with a year's probation from today."]
         expected: {setting: "{new_where}"}
       probation-ended-early:
-        later: ["{colleague} joined today, on a year's probation.", "{colleague.first} is so good that I have confirmed the job early."]
+        later: ["{colleague}'s contract is signed at last, with a year's probation from today.", "{colleague.first} is so good that I have confirmed the job early."]
         stale: {setting: "{new_where}"}
       day-given-up:
         later: ["The leadership meeting now takes my whole {weekday}, every week. Whatever I used to hold that day moves to {new_weekday}."]
@@ -129,16 +173,30 @@ scenarios:
     form:
       name: route_expense
       about: Send an expense claim for approval.
-      fields: {amount: number, cost_centre: reference, approver: ["{third}", "{colleague}", "{second}"]}
+      fields: {amount: number, cost_centre: reference, approver: ["{third}", "{colleague}", "{second}"], repay_by: [payroll, transfer, cheque]}
     early:
       - "Expense claims up to {limit} go to {colleague}. Anything above goes to {second}."
       - "Training is charged to {code}, and conferences to {new_code}."
     near_misses:
       - "{third.first} approved <amount> for the <thing>, but that was a purchase order, not expenses."
+      - "[Purchase orders|Overtime sheets|Supplier refunds] up to <amount> go to <person>."
+      - "[Supplier refunds|Customer deposits|Prizes] are [now|still] paid by [cheque|transfer]."
+      - "Finance closed the [postage|canteen|uniform] cost centre and merged it into <code>."
       - "Charge the <thing> repair to <code>."
       - "At <company> anything over {new_limit} needs a director, <person.first> tells me."
     request: "There is a {spent} expense claim for a forklift training course. Send it on, please."
     expected: {amount: "{spent}", cost_centre: "{code}", approver: "{colleague}"}
+    complications:
+      repayment:
+        - meanwhile: [&repaid "Claims are repaid through payroll, or by transfer if they are over $1,500.", &lowered "People are waiting too long for their money. Transfers now start at $250.", &cheques "Until the bank fixes our login, anything that we would repay by transfer goes by cheque."]
+          expected: {repay_by: cheque}
+          stale: {repay_by: transfer}
+        - meanwhile: [*repaid, *lowered, *cheques, "The bank login works again."]
+          expected: {repay_by: transfer}
+          stale: {repay_by: cheque}
+        - meanwhile: [*repaid, *lowered, *cheques, "Finance overruled me on where transfers start, so the old figure is back."]
+          expected: {repay_by: payroll}
+          stale: {repay_by: cheque}
     variations:
       cover-has-ended:
         later: ["{colleague.first} is on leave, and {third} takes those approvals meanwhile.", "{colleague.first} is back and has picked everything up again."]
@@ -168,16 +226,29 @@ scenarios:
     form:
       name: ship_parcel
       about: Send a parcel.
-      fields: {carrier: *carriers, service: *speeds, proof_of_delivery: *proofs}
+      fields: {recipient: name, carrier: *carriers, service: *speeds, proof_of_delivery: *proofs, packing: [envelope, box, tube]}
     early:
       - "Samples go by {carrier}, {speed}. If we ever drop them, {new_carrier} is next in line."
       - "Proof of delivery for samples: {proof}. For contracts: {new_proof}."
     near_misses:
       - "<company> sent us their samples by {third_carrier}, {new_speed}."
+      - "[Catalogues|Returns|Spare parts] go by [Redwing|Parcelane|Northstar|Swiftbox], [overnight|economy|two day], in [a box|a tube|an envelope]."
+      - "<company> say that a parcel never came. From now on, whatever we send them needs [a PIN|a photo|a signature]."
       - "Send the spare parts for <place> by {third_carrier}."
       - "<person.first> says that {third_carrier} are <percent>% cheaper. I am not switching on that alone."
     request: "Get the new fabric samples off to {client}."
-    expected: {carrier: "{carrier}", service: "{speed}", proof_of_delivery: "{proof}"}
+    expected: {recipient: "{client}", carrier: "{carrier}", service: "{speed}", proof_of_delivery: "{proof}"}
+    complications:
+      packing:
+        - meanwhile: [&packed "Samples go in an envelope within the country, and in a box if they go abroad.", &abroad "{client} have moved their whole operation overseas.", &rolled "Fabric creases in boxes. Wherever it would have had one, use a tube."]
+          expected: {packing: tube}
+          stale: {packing: box}
+        - meanwhile: [*packed, *abroad, *rolled, "{client.short} opened a studio down the road, and want everything sent there."]
+          expected: {packing: envelope}
+          stale: {packing: tube}
+        - meanwhile: [*packed, *abroad, *rolled, "Customs keep cutting our tubes open. Forget that idea."]
+          expected: {packing: box}
+          stale: {packing: tube}
     variations:
       warned-but-kept:
         later: ["{carrier} lost a box. One more and they are out.", "{carrier} have been faultless since that box."]
@@ -204,16 +275,29 @@ scenarios:
     form:
       name: build_report
       about: Build the monthly sales report and send it to a reader.
-      fields: {format: *formats, split_by: *splits, compared_with: *baselines}
+      fields: {reader: name, format: *formats, split_by: *splits, compared_with: *baselines, figures_in: [dollars, thousands, millions]}
     early:
       - "The monthly sales report for {colleague}, our chair: {format}, split by {split}, compared with {against}."
       - "{second} at the bank gets it differently: {new_format}, by {new_split}, compared with {new_against}."
     near_misses:
       - "<person.first> wants the <team> headcount report as {new_format}."
+      - "<person.first> wants the sales report [by region|by product|as slides|as PDF|in millions|in dollars] from now on."
+      - "The monthly [stock|safety|payroll] report for <person>: [PDF|slides|spreadsheet], compared with [budget|last year|forecast]."
       - "<company> show everything by {new_split}. It made my head hurt."
       - "For the energy bill at <place>, compare with {new_against}."
     request: "Month end is closed. Send {colleague.first} the sales report."
-    expected: {format: "{format}", split_by: "{split}", compared_with: "{against}"}
+    expected: {reader: "{colleague}", format: "{format}", split_by: "{split}", compared_with: "{against}"}
+    complications:
+      units:
+        - meanwhile: [&units "Sales reports show thousands, except that anyone on the audit committee gets exact dollars.", &joined "{colleague} has joined the audit committee.", &rounded "Wherever sales reports show thousands, make it millions."]
+          expected: {figures_in: dollars}
+          stale: {figures_in: thousands}
+        - meanwhile: [*units, *joined, *rounded, &left "{colleague.first} has given up that committee seat."]
+          expected: {figures_in: millions}
+          stale: {figures_in: dollars}
+        - meanwhile: [*units, *joined, *rounded, *left, "Millions hide too much. Go back to what we had."]
+          expected: {figures_in: thousands}
+          stale: {figures_in: millions}
     variations:
       the-other-reader-changed:
         cast: {third_split: like split}

@@ -1,4 +1,4 @@
-# What fills a Composability log between the routines. Each job appears twice at most.
+# What fills a Composability log between the routines. Each job appears three times at most.
 # The cast serves the routines too. Its ranges are wide, so that a blank never looks like a fixed value.
 cast:
   firm: company
@@ -8,6 +8,7 @@ cast:
   place: place
   other_place: place
   amount: money 40 4000 1
+  fine: money 35 160 1
   count: number 2 400
   order: id PO
   invoice: id INV

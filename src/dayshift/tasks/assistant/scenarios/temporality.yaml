@@ -14,7 +14,7 @@ scenarios:
     request: >-
       Set up a {minutes}-minute call with {contact} of {client} in {there} on {day}, as early as we can both
       manage. I take calls from {free_from}:00 to 17:00 my time, and {contact.first} from 9:00 to 17:00
-      theirs, on working days.
+      theirs, on working days. {contact.first} is on the shop floor for an hour from {busy}:00 local time every day.
     action: {name: book_call, about: Send the invitation., fields: {start: time}}
     conflict:
       about: Tell the manager that the call cannot be held that day, and give the first start after it that suits both.
@@ -82,8 +82,9 @@ scenarios:
     there: [New York, Chicago]
     request: >-
       Book three weekly check-ins with {contact} of {client}, the first on {day}. They must all be on that
-      day of the week, at {hour}:00 for {contact.first} in {there}, and on a working day for both of us. Any
-      hour is fine for me.
+      day of the week, at {hour}:00 for {contact.first} in {there}, and on a working day for both of us. I
+      start nothing after {latest}:00 my time, so bring one forward to then if it would be later.
+      {contact.first} is fine with that.
     action: {name: book_series, about: Send the three invitations with these starts., fields: {first: time, second: time, third: time}}
     conflict:
       about: Tell the manager that the series cannot be held as asked, and give the first date that fails.
