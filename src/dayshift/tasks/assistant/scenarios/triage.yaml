@@ -201,9 +201,9 @@ scenarios:
     handlers: {booking_app: "${tool_cost}", caretaker: "${junior_cost}", engineer: "${expert_cost}", site_manager: "${head_cost}"}
     software: [assistant, booking_app]
     steps:
-      reserve: {means: Book a room., by: [assistant, booking_app, caretaker]}
-      repair: {means: Mend something that is faulty., by: [caretaker, engineer]}
       clear_area: {means: "Keep people away from gas, fire or live wires.", by: [assistant, caretaker, engineer, site_manager]}
+      reserve: {means: Book a room., by: [assistant, booking_app, caretaker]}
+      repair: {means: "Mend anything that is reported faulty, asked or not.", by: [caretaker, engineer]}
       buy: {means: "Order goods, when asked to.", by: [assistant, booking_app, caretaker, site_manager]}
     rules: |
       - Only the engineer repairs anything that runs on gas or mains power.
