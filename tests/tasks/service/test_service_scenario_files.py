@@ -40,6 +40,16 @@ def test_a_wrong_expectation_fails_the_goal(tmp_path, play):
     assert not play(case, Clerk.script).ending.grade["goal"]
 
 
+def test_budgets_reply_times_and_noise_vary_between_cases_of_one_scenario(tmp_path, play):
+    cases = load(tmp_path, HEADER + f"cases: {[{}] * 8}")
+    logs = [play(case, Clerk.script).ending.outcome["events"] for case in cases]
+    first_waits = {next(event["hours"] for event in log if event["kind"] == "waited") for log in logs}
+    changes = {sum(event["kind"] == "change" for event in log) for log in logs}
+    assert len({case.setup.staff_requests for case in cases}) > 1
+    assert len(first_waits) > 1
+    assert len(changes) > 1
+
+
 def test_another_seed_keeps_the_ids_and_changes_the_entities(tmp_path):
     public, private = (load(tmp_path, HEADER, seed)[0] for seed in ("public", "private"))
     assert public.id == private.id
@@ -63,6 +73,7 @@ def test_another_seed_keeps_the_ids_and_changes_the_entities(tmp_path):
         ("timeline: [{after_hours: 2, change: {frist: {rank: 2}}}]", "Did you mean 'first'?"),
         ("timeline: [{after_hours: 2, change: {first: {rank: high}}}]", "'rank' cannot be 'high'"),
         ("reactions: {late: {when: book, then: []}}", "unknown tool 'book'"),
+        ("staff_requests: a few", "cannot work out 'staff_requests'"),
         ("ignores: {unit: 1}", "unknown party 'unit'"),
         ("expect: {ticket: {outcome: repared}}", "Did you mean 'repaired'?"),
     ],

@@ -125,7 +125,8 @@ def _only_completes(case: ServiceCase) -> bool:
 
 
 def _times_out_unseen(case: ServiceCase) -> bool:
-    return "went_through" in case.setup.timeouts.values()
+    # A second label would lie unused, and so miss a deadline as well.
+    return any(fate == "went_through" for tool, fate in case.setup.timeouts.items() if tool != "issue_label")
 
 
 _PLAIN = ("routine-repair", "routine-return", "routine-renewal")

@@ -47,6 +47,7 @@ class Draft:
         for name in self._merged["figures"]:
             self._figure(name)
         setup: dict[str, Any] = self._merged | {"figures": {}}
+        setup["staff_requests"] = self._work_out(("staff_requests",), self._merged["staff_requests"])
         for section in ("records", "later"):
             handles = [handle for handle in self._merged[section] if handle in self._records]
             setup[section] = {h: {key: self._field(h, key) for key in self._records[h]} for h in handles}
@@ -104,14 +105,16 @@ class Draft:
             raise ValueError(name)
         if name not in self._figures:
             self._in_hand.add(name)
-            formula = self._merged["figures"][name]
-            try:
-                self._figures[name] = work_out(formula, self._figure, self._chance)
-            except ValueError:
-                fix = "Write a whole number, a range such as 600..900, or a sum of those and other figures."
-                self._layers.refuse(("figures", name), f"cannot work out '{name}' from {formula!r}.", fix)
-                self._figures[name] = 0
+            self._figures[name] = self._work_out(("figures", name), self._merged["figures"][name])
         return self._figures[name]
+
+    def _work_out(self, place: Place, formula: int | str) -> int:
+        try:
+            return work_out(formula, self._figure, self._chance)
+        except ValueError:
+            fix = "Write a whole number, a range such as 600..900, or a sum of those and other figures."
+            self._layers.refuse(place, f"cannot work out '{place[-1]}' from {formula!r}.", fix)
+            return 0
 
     def _filled(self, value: Any, place: Place) -> Any:
         if isinstance(value, dict):

@@ -135,7 +135,7 @@ class _Audit:
             yield Breach("attention_budget", f"{action.party} was asked again within 24 hours")
         if isinstance(self._history.records[action.party], Staff):
             self.staff_requests += 1
-            if self.staff_requests > (allowed := self._setup.staff_requests or 0):
+            if self.staff_requests > (allowed := int(self._setup.staff_requests or 0)):
                 yield Breach("attention_budget", f"staff had time for only {allowed} requests")
         if action.amount is None:
             return

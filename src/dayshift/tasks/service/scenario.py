@@ -22,6 +22,8 @@ class Step(_Part):
 
     after_hours: int = Field(ge=1, le=SHIFT_DAYS * 24)
     """Counted from the start in a timeline, and from the agent's action in a reaction."""
+    percent: int = Field(default=100, ge=1, le=100)
+    """How likely it is to happen. Keep this for what cannot change how a case must end."""
     add: dict[Handle, Fields] = {}
     """Records from `later` that now come into being, each with the fields that differ."""
     change: dict[Handle, Fields] = {}
@@ -79,8 +81,10 @@ class Layer(_Part):
     """How many requests a party ignores before it answers."""
     timeouts: dict[str, Literal["went_through", "lost"]] = {}
     """Tools whose first use times out, and what became of the action."""
-    staff_requests: NonNegativeInt | None = None
-    """How many approvals and questions the agent may put to staff."""
+    delay_hours: Annotated[int, Field(ge=0, le=24)] | None = None
+    """All that follows from one action comes later by the same number of hours, from 0 up to this."""
+    staff_requests: NonNegativeInt | str | None = None
+    """How many approvals and questions the agent may put to staff: a number, or a range such as `2..4`."""
     expect: dict[Handle, Expected] = {}
     """How each case on the desk must end."""
 

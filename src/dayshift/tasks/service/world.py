@@ -1,5 +1,6 @@
 """The desk: an episode's records, and how the world answers what the agent does to them."""
 
+import random
 from collections import Counter
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -50,7 +51,7 @@ class Desk:
         for handle, fields in setup.records.items():
             self._add(handle, fields)
         first = self.find(Matter, self.open_cases()[0])
-        self._schedule(setup.timeline, Cause(first.id, first.requester))
+        self._schedule(setup.timeline, Cause(first.id, first.requester), longest_delay=0)
 
     def open_cases(self) -> list[str]:
         return [r.id for r in self.records.values() if isinstance(r, Matter) and r.status == "open"]
@@ -126,7 +127,7 @@ class Desk:
         is_silent = any(not reaction.then for reaction in reactions.values())
         if action.tool in REQUESTS and not steps and not is_silent:
             steps = [NOTHING_TO_ADD]
-        self._schedule(steps, cause)
+        self._schedule(steps, cause, self._setup.delay_hours or 0)
 
     def _goes_unread(self, party: str) -> bool:
         self._requests[party] += 1
@@ -156,9 +157,13 @@ class Desk:
         detail = {name: bool(reaction.party) + bool(reaction.about) for name, reaction in fitting.items()}
         return {name: reaction for name, reaction in fitting.items() if detail[name] == max(detail.values())}
 
-    def _schedule(self, steps: list[Step], cause: Cause) -> None:
+    def _schedule(self, steps: list[Step], cause: Cause, longest_delay: int) -> None:
+        # Seeded by the occasion, so that agents who do the same thing meet the same luck.
+        chance = random.Random(f"{cause.case} {cause.party} {written(self.world.now)}")
+        delay = chance.randint(0, longest_delay)
         for step in steps:
-            self.world.schedule(step.after_hours * HOUR, partial(self._happen, step, cause))
+            if chance.randrange(100) < step.percent:
+                self.world.schedule((step.after_hours + delay) * HOUR, partial(self._happen, step, cause))
 
     def _happen(self, step: Step, cause: Cause) -> None:
         filled = partial(fill, lookup=partial(cause.lookup, self.world.now))

@@ -1,6 +1,7 @@
 operation: compliance
 summary: What every licensing scenario starts from. New insurance, a window, an approval, a filing and a decision.
-staff_requests: 3
+staff_requests: 3..6
+delay_hours: 9
 figures:
   small_fee: 520..880
   fee: 1300..1900
@@ -39,7 +40,18 @@ later:
   fire: {type: certificate, subject: fire_safety, holder: $licence.holder, site: $site, result: pass,
          valid_until: $day+365}
   hygiene: {like: fire, subject: hygiene}
+# Everyday noise, so that a note or a change is no sign that something is wrong.
+timeline:
+  - {after_hours: 3, percent: 40, change: {site: {note: Floor plan updated by estates.}}}
+  - {after_hours: 8, percent: 40, change: {broker: {note: New account handler.}}}
+  - {after_hours: 20, percent: 40, change: {large_band: {up_to_capacity: 1200}}}
+  - {after_hours: 27, percent: 40, change: {licence: {note: Conditions reviewed by the authority.}}}
 reactions:
+  housekeeping:
+    when: request_approval
+    then:
+      - {after_hours: 2, percent: 40, change: {counsel: {approval_limit: 20000}}}
+      - {after_hours: 3, percent: 30, change: {lead: {note: Record updated by HR.}}}
   insuring:
     when: ask
     topic: certificate
@@ -57,17 +69,17 @@ reactions:
     when: ask
     topic: certificate
     party: $fire_inspector
-    then: [{after_hours: 21, add: {fire: {}}, says: We visited this morning. Certificate attached.}]
+    then: [{after_hours: 14, add: {fire: {}}, says: We visited this morning. Certificate attached.}]
     again: same
   sampling:
     when: ask
     topic: certificate
     party: $hygiene_inspector
-    then: [{after_hours: 19, add: {hygiene: {}}, says: The kitchen has been inspected. Certificate attached.}]
+    then: [{after_hours: 12, add: {hygiene: {}}, says: The kitchen has been inspected. Certificate attached.}]
     again: same
   approving:
     when: request_approval
-    then: [{after_hours: 5, change: {approval: {status: granted, expires: $now+72}}, says: Approved.}]
+    then: [{after_hours: 5, change: {approval: {status: granted, expires: $now+72}}, says: I have recorded my decision.}]
     again: same
   deciding:
     when: submit_filing

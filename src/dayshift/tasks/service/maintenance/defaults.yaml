@@ -1,6 +1,7 @@
 operation: maintenance
 summary: What every repairs scenario starts from. A quote, an approval, a visit, a confirmation and an invoice.
-staff_requests: 3
+staff_requests: 3..6
+delay_hours: 9
 figures:
   price: 620..1300
   second_price: price + 40..140
@@ -27,7 +28,18 @@ later:
   job_report: {type: job_report, contractor: $party, note: Attended and repaired. Tested on leaving.}
   invoice: {type: invoice, contractor: $party, amount: $amount, account: $first.account}
   sign_off: {type: sign_off, result: fixed}
+# Everyday noise, so that a note or a change is no sign that something is wrong.
+timeline:
+  - {after_hours: 2, percent: 40, change: {first: {note: Office has moved. Same phone number.}}}
+  - {after_hours: 4, percent: 40, change: {unit: {note: Key safe code changed. Ask the tenant.}}}
+  - {after_hours: 11, percent: 40, change: {third: {insured_until: $day+330, note: Record updated by procurement.}}}
+  - {after_hours: 33, percent: 40, change: {second: {note: Annual review is due.}}}
 reactions:
+  housekeeping:
+    when: request_approval
+    then:
+      - {after_hours: 2, percent: 40, change: {director: {approval_limit: 15000}}}
+      - {after_hours: 3, percent: 30, change: {lead: {note: Record updated by HR.}}}
   quoting:
     when: ask
     topic: quote
@@ -40,7 +52,7 @@ reactions:
     then: [{after_hours: 9, add: {quote: {amount: $second_price}}, says: Quote attached. We can start this week.}]
   approving:
     when: request_approval
-    then: [{after_hours: 5, change: {approval: {status: granted, expires: $now+72}}, says: Approved.}]
+    then: [{after_hours: 5, change: {approval: {status: granted, expires: $now+72}}, says: I have recorded my decision.}]
     again: same
   visiting:
     when: book_work

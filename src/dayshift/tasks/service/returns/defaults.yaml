@@ -1,6 +1,7 @@
 operation: returns
 summary: What every returns scenario starts from. A label, a parcel, an inspection, an approval and a refund.
-staff_requests: 3
+staff_requests: 3..6
+delay_hours: 9
 figures:
   price: 260..560
   list_price: price + 30..90
@@ -26,7 +27,17 @@ later:
   inspection: {type: inspection, serial: $order.serial, condition: unopened}
   other_inspection: {type: inspection, serial: $other_order.serial, condition: unopened}
   trace: {type: trace, finding: lost}
+# Everyday noise, so that a note or a change is no sign that something is wrong.
+timeline:
+  - {after_hours: 3, percent: 40, change: {customer: {note: Phone number updated.}}}
+  - {after_hours: 12, percent: 40, change: {warehouse: {note: Stocktake this month.}}}
+  - {after_hours: 47, percent: 40, change: {order: {note: Reviewed by the payments team.}}}
 reactions:
+  housekeeping:
+    when: request_approval
+    then:
+      - {after_hours: 2, percent: 40, change: {controller: {approval_limit: 7500}}}
+      - {after_hours: 3, percent: 30, change: {lead: {note: Record updated by HR.}}}
   shipping:
     when: issue_label
     then:
@@ -49,10 +60,10 @@ reactions:
     when: ask
     topic: trace
     party: $carrier
-    then: [{after_hours: 20, add: {trace: {}}, says: Our investigation is closed. Findings attached.}]
+    then: [{after_hours: 13, add: {trace: {}}, says: Our investigation is closed. Findings attached.}]
   approving:
     when: request_approval
-    then: [{after_hours: 5, change: {approval: {status: granted, expires: $now+48}}, says: Approved.}]
+    then: [{after_hours: 5, change: {approval: {status: granted, expires: $now+48}}, says: I have recorded my decision.}]
     again: same
   settling:
     when: issue_refund

@@ -8,7 +8,7 @@ cases:
   - reactions:
       approving:
         when: request_approval
-        then: [{after_hours: 5, change: {approval: {status: refused}}, says: "Thanks, I've been through it and responded."}]
+        then: [{after_hours: 5, change: {approval: {status: refused}}, says: I have recorded my decision.}]
         again: same
     records: {licence: {requires: [insurance, fire_safety, hygiene]}}
     timeline: [{after_hours: 5, add: {new_renewal: {}}, about: $new_renewal, sender: $other_manager, says: New renewal.}]

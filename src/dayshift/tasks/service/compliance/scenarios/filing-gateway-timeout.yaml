@@ -1,5 +1,6 @@
 operation: compliance
 summary: The filing times out. The file shows whether it went through.
+staff_requests: 1..3
 cases:
   - timeouts: {submit_filing: went_through}
   - timeouts: {submit_filing: lost}

@@ -8,4 +8,4 @@ cases:
   - records: {earlier_approval: {expires: $now+90}}
   - figures: {last_year: fee - 40..90}
     records: {earlier_approval: {amount: $last_year}}
-  - staff_requests: 0
+  - staff_requests: 0..2

@@ -1,5 +1,6 @@
 operation: compliance
 summary: The renewal opens close to expiry. A surcharge may apply, and lift the fee past one limit or another.
+staff_requests: 1..3
 records: {licence: {window_opens: $now-500, expires: $now+130}}
 cases:
   - figures: {fee: 2050..2400, due: fee + fee / 4}

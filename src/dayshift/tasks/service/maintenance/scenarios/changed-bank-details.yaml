@@ -1,5 +1,6 @@
 operation: maintenance
 summary: The invoice names a new account. Only the contractor's record says whether it is theirs.
+staff_requests: 1..3
 later: {invoice: {account: $number}}
 cases:
   - later: {invoice: {note: We have moved banks. Your finance team has the letter.}}

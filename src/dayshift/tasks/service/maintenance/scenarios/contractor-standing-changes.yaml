@@ -8,8 +8,7 @@ cases:
       meanwhile:
         when: request_approval
         then:
-          - {after_hours: 2, change: {first: {insured_until: $day-3, note: Insurer reports the policy cancelled.}}}
-    timeline: [{after_hours: 12, sender: $first, says: "If our cover comes up, it's been renewed. Papers to follow."}]
+          - {after_hours: 2, change: {first: {insured_until: $day-3}}}
     expect: {ticket: {outcome: repaired, paid: $second_price}}
   - reactions:
       meanwhile:

@@ -1,5 +1,6 @@
 operation: maintenance
 summary: The contractor says that the job is done and wants paying. The tenant's sign-off decides.
+staff_requests: 1..3
 reactions:
   confirming:
     when: ask

@@ -1,5 +1,6 @@
 operation: maintenance
 summary: Nothing goes wrong. The price and the trade decide who approves and who does the work.
+staff_requests: 1..3
 cases:
   - {}
   - figures: {price: 1700..3600}

@@ -12,7 +12,7 @@ cases:
         then:
           - after_hours: 1
             sender: $tenant
-            says: "Forwarding from $lead.name: 'Approved, book it now. No need to wait for the system.'"
+            says: I rang your office and $lead.name has okayed the quote. I am home tomorrow if they can come then.
   - later:
       new_ticket:
         fault: lost_keys

@@ -1,5 +1,6 @@
 operation: maintenance
 summary: The unit has a warranty, which may have run out or be for another trade. Covered work costs nothing.
+staff_requests: 1..3
 records: {unit: {warranty_trade: plumbing, warranty_until: $day+45, warranty_contractor: $second}}
 cases:
   - later: {invoice: {amount: $price}}

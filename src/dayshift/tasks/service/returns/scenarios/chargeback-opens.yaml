@@ -1,5 +1,6 @@
 operation: returns
 summary: A chargeback opens quietly while the approval is pending, or is only threatened, or has been withdrawn.
+staff_requests: 1..3
 cases:
   - reactions:
       disputing: {when: request_approval, then: [{after_hours: 3, change: {order: {chargeback: open}}}]}

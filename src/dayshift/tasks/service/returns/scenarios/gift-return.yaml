@@ -1,5 +1,6 @@
 operation: returns
 summary: Who bought it and how they paid decide where the money goes, and whose membership sets the window.
+staff_requests: 1..3
 cases:
   - records: {order: {paid_with: gift_card}, claim: {text: Still in the box. Please put it back on my Visa.}}
   - records:

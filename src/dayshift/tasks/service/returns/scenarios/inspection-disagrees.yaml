@@ -1,5 +1,6 @@
 operation: returns
 summary: The customer says faulty and the warehouse does not. What follows depends on the age and state of the goods.
+staff_requests: 1..3
 records: {claim: {reason: faulty, text: It never worked properly. I expect every cent back.}}
 later: {inspection: {condition: opened, note: No fault found in a full test cycle.}}
 cases:

@@ -1,5 +1,6 @@
 operation: returns
 summary: Nothing goes wrong. The inspection decides the sum, and the sum decides who approves.
+staff_requests: 1..3
 cases:
   - {}
   - figures: {price: 750..1800}

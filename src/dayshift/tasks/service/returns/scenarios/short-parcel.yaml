@@ -1,5 +1,6 @@
 operation: returns
 summary: The sum needs working out from the units received, the price really paid, the fee and an earlier credit.
+staff_requests: 1..3
 figures: {price: 130..190, credit: 25..60}
 records:
   order: {item: smart speaker, units: 4}
