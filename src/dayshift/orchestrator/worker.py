@@ -4,6 +4,7 @@ import asyncio
 import gc
 import os
 import pickle
+import time
 import traceback
 from collections.abc import Coroutine
 from typing import Any
@@ -18,6 +19,11 @@ from dayshift.providers.connect import connect
 from dayshift.tasks.playing import Ending
 
 HEARTBEAT_S = 1.0
+LINGER_S = 0.002
+MAX_LINGERS = 10
+BUSY_MESSAGES_PER_S = 800
+"""Below this, waiting would save little CPU and delay every call."""
+RATE_WINDOW_S = 0.25
 SHARED_PATIENCE = 0.25
 """The part of `hang_timeout_s` after which a cell is moved off a shared worker."""
 
@@ -35,7 +41,8 @@ class Worker:
         self._outbox: list[ToLedger] = []
         self._has_news = asyncio.Event()
         self._tasks: set[asyncio.Task[None]] = set()
-        self._stalled_s = 0.0
+        self._stalled_s = self._messages_per_s = 0.0
+        self._counted, self._counting_since = 0, time.monotonic()
         os.environ.update(setup.environment)
         gc.set_threshold(20_000)  # the default spends a good part of each call on objects that are in use
         try:
@@ -56,10 +63,27 @@ class Worker:
         """Take the ledger's messages, and return ours as soon as there are any. One poll is always open."""
         await self.push(batch)
         await self._has_news.wait()
-        await asyncio.sleep(0)  # let everything that is ready join the batch
+        await self._fill_batch(busy=self._messages_per_s > BUSY_MESSAGES_PER_S)
         self._has_news.clear()
         messages, self._outbox = self._outbox, []
+        self._measure_rate(len(messages))
         return pickle.dumps(messages)
+
+    def _measure_rate(self, messages: int) -> None:
+        self._counted += messages
+        if (elapsed_s := time.monotonic() - self._counting_since) >= RATE_WINDOW_S:
+            self._messages_per_s = self._counted / elapsed_s
+            self._counted, self._counting_since = 0, time.monotonic()
+
+    async def _fill_batch(self, busy: bool) -> None:
+        """An exchange costs as much CPU as two calls, so a busy worker lets its batch grow first."""
+        await asyncio.sleep(0)
+        size = 0
+        for _ in range(MAX_LINGERS if busy else 0):
+            if not size < len(self._outbox) < len(self._callers):
+                break
+            size = len(self._outbox)
+            await asyncio.sleep(LINGER_S)
 
     async def push(self, batch: bytes) -> None:
         messages: list[ToWorker] = pickle.loads(batch)

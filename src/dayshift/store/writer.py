@@ -150,7 +150,7 @@ class RunWriter:
     def write_part_if_due(self) -> None:
         """Often at first and then less so: a run of any length has hundreds of parts at most."""
         now, rows = time.monotonic(), self._unwritten_rows()
-        interval = min(max(1.0, (now - self._opened_at) / 15), 600.0)
+        interval = min(max(2.0, (now - self._opened_at) / 15), 600.0)
         if self.disk_error is None and (rows >= MAX_PART_ROWS or (rows and now - self._part_at >= interval)):
             try:
                 self.write_part()
