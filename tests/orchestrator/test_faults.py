@@ -252,6 +252,18 @@ def test_odd_suite_loses_no_reply_and_hides_no_failure(server, out, tmp_path, bo
     assert not verify(out, trust_code=True).problems
 
 
+def test_streaming_times_reach_calls_and_the_report(server, out):
+    run_here(spec_for(server, model={"stream": True}), out)
+    calls = table(out, "calls")
+    assert (calls["first_token_s"] <= calls["latency_s"]).all(ignore_nulls=False)
+    assert calls["tokens_per_s"].to_list() == pytest.approx(
+        (calls["output_tokens"] / calls["latency_s"]).to_list()
+    )
+    speed = dayshift_here("report", out, "--json").json["results"][0]["speed"]
+    assert speed["tokens_per_s"]["p50"] == pytest.approx(calls["tokens_per_s"].median())
+    assert "First token p90" in dayshift_here("report", out, "--details").out
+
+
 def test_key_that_a_server_echoes_reaches_no_file(server, out, monkeypatch):
     monkeypatch.setenv("TEST_KEY", "sk-very-secret-0123456789")
     server.answer = lambda seen: fail(401, {"error": {"message": f"Bad: {seen.headers['Authorization']}"}})

@@ -19,6 +19,8 @@ class Speed(BaseModel):
     latency_s: Percentiles | None = None
     first_token_s: Percentiles | None = None
     """None unless replies were streamed."""
+    tokens_per_s: Percentiles | None = None
+    """Of each request's output tokens over its latency."""
     output_tokens_per_s: float | None = None
     """Output tokens over the whole time of their requests, the wait for the first token included."""
 
@@ -36,6 +38,7 @@ def speeds(calls: pl.DataFrame) -> dict[Key, Speed]:
         .agg(
             percentiles("latency_s"),
             percentiles("first_token_s"),
+            percentiles("tokens_per_s"),
             output_tokens_per_s=pl.when(seconds > 0).then(pl.col("output_tokens").sum() / seconds),
         )
     )

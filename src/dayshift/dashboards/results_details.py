@@ -135,7 +135,7 @@ def _speed(result: Result, suite: SuiteSummary) -> dict[str, str]:
         return {}
     shown = {name: f"{seconds:,.2f}" for name, seconds in speed.latency_s}
     if speed.first_token_s:
-        shown["First token p50"] = f"{speed.first_token_s.p50:,.2f}"
-    if speed.output_tokens_per_s:
-        shown["Tokens/s"] = f"{speed.output_tokens_per_s:,.1f}"
+        shown |= {f"First token {name}": f"{seconds:,.2f}" for name, seconds in speed.first_token_s}
+    if speed.tokens_per_s:
+        shown |= {f"Tokens/s {name}": f"{rate:,.1f}" for name, rate in speed.tokens_per_s}
     return shown

@@ -36,7 +36,9 @@ def status_view(status: Status) -> Group:
         unfinished = status.count("aborted") + status.count("pending")
         lines.append(next_step(str(status.path), unfinished, status.count("excluded")))
     title = Text(inert(f"{status.name}: {state}"), "bold")
-    return Group(title, table, Text(), *(Text(inert(line)) for line in lines))
+    # The totals come first, since --watch crops a table that is taller than the terminal.
+    totals, *rest = (Text(inert(line)) for line in lines)
+    return Group(title, totals, Text(), table, Text(), *rest)
 
 
 def next_step(run: str, unfinished: int, excluded: int) -> str:

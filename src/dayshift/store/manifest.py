@@ -26,7 +26,8 @@ EVIDENCE = (
 
 def evidence_files(folder: RunFolder) -> list[Path]:
     found = (file for name in EVIDENCE for file in (folder.path / name, *(folder.path / name).rglob("*")))
-    return sorted(file for file in found if file.is_file() and not file.name.startswith("."))
+    # Hidden files are the system's or half-written, unless a reader of `*.parquet` would take them for parts.
+    return sorted(f for f in found if f.is_file() and (f.suffix == ".parquet" or not f.name.startswith(".")))
 
 
 def write_manifest(folder: RunFolder, public: bool = False) -> None:

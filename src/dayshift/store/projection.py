@@ -127,12 +127,16 @@ def call_row(attempt: OpenAttempt, answer: Record) -> Row:
     if attempt.request is None:
         raise KeyError("request")
     stop, message = answer.get("stop"), answer.get("message")
+    usage, latency_s = answer.get("usage") or {}, answer.get("latency_s")
     overflowed = stop == "context_overflow"
     return {
         **attempt.key,
         **attempt.request,
-        **(answer.get("usage") or {}),
-        "latency_s": answer.get("latency_s"),
+        **usage,
+        "latency_s": latency_s,
+        "tokens_per_s": usage["output_tokens"] / latency_s
+        if latency_s and "output_tokens" in usage
+        else None,
         "first_token_s": answer.get("first_token_s"),
         "error": stop if overflowed else answer.get("kind"),
         "stop": stop,

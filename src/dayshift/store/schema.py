@@ -54,6 +54,7 @@ CALLS = pa.schema(
         ("started_at", _TIME),
         ("latency_s", pa.float64()),
         ("first_token_s", pa.float64()),
+        ("tokens_per_s", pa.float64()),  # output tokens over the latency
         ("error", pa.string()),  # a kind of fault, "lost" or "context_overflow"
         ("stop", pa.string()),
         ("empty", pa.bool_()),  # a reply with neither text nor tool calls
