@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from dayshift.encoding import to_json
 from dayshift.providers.base import Completion
 from dayshift.providers.faults import classify, one_line, retry_after
+from dayshift.providers.replies import read_reply
 
 NOW = datetime(2026, 1, 1, tzinfo=UTC)
 
@@ -32,6 +33,11 @@ ERRORS = {
         (404, error("The model `x` does not exist", code="model_not_found"), "unknown_model"),
         (400, error("Too long", code="context_length_exceeded"), "context_overflow"),
         (400, error("Your prompt was flagged as potentially violating our usage policy"), "content_filter"),
+        (403, error("Flagged", code="cyber_policy"), "content_filter"),
+        (400, error("Flagged", code="bio_policy"), "content_filter"),
+        (429, error("Nothing left", code="credit_balance_exhausted"), "no_credit"),
+        (429, error("Limit reached", code="organization_usage_limit_exceeded"), "quota"),
+        (429, error("Request too large on tokens per min (TPM). The tokens must be reduced."), "rate_limit"),
         (400, error("Unsupported value: 'temperature'"), "bad_request"),
     ],
     "Anthropic": [
@@ -49,6 +55,7 @@ ERRORS = {
         (429, gemini_quota("GenerateRequestsPerMinutePerProjectPerModel"), "rate_limit"),
         (429, gemini_quota("GenerateRequestsPerDayPerProjectPerModel"), "quota"),
         (400, error("The input token count (9) exceeds the maximum number of tokens"), "context_overflow"),
+        (429, error("Your spending rate exceeded the spend-based rate limit."), "rate_limit"),
         (504, error("Deadline expired"), "timeout"),
     ],
     "OpenRouter": [
@@ -67,7 +74,8 @@ ERRORS = {
         (503, error("Loading model"), "server_error"),
     ],
     "vLLM": [
-        (400, '{"message": "This model\'s maximum context length is 4096 tokens."}', "context_overflow")
+        (400, '{"message": "This model\'s maximum context length is 4096 tokens."}', "context_overflow"),
+        (400, error("max_tokens=9000 cannot be greater than max_model_len=4096."), "bad_request"),
     ],
     "Ollama": [
         (404, '{"error": "model \'x\' not found"}', "unknown_model"),
@@ -86,6 +94,33 @@ def test_error_bodies_are_put_down_to_the_right_party(status, body, expected):
     assert result.billable == (not refused)
 
 
+def test_running_out_of_output_tokens_is_the_models_doing_even_as_an_error():
+    body = error("Could not finish the message because max_tokens or model output limit was reached.")
+    result = classify(400, body, {})
+    assert (result.stop, result.billable) == ("length", True)
+
+
+@pytest.mark.parametrize("rest", [{}, {"message": {"role": "assistant"}}])
+@pytest.mark.parametrize(
+    ("finish", "expected"),
+    [
+        ("content_filter: PROHIBITED_CONTENT", "content_filter"),
+        ("content_filter: OTHER", "content_filter"),
+        ("function_call_filter: MALFORMED_FUNCTION_CALL", "malformed_tool_call"),
+        ("MALFORMED_RESPONSE", "malformed_tool_call"),
+        ("ESCALATION", "content_filter"),
+        ("CONTINUATION", "length"),
+        ("repetition", "length"),
+        ("MISSING_THOUGHT_SIGNATURE", "bad_request"),
+        ("PUP_LIMITED_DISABLED", "rejected_key"),
+        ("abort", "server_error"),
+    ],
+)
+def test_empty_replies_are_put_down_to_the_right_party(finish, expected, rest):
+    result = read_reply({"choices": [{"finish_reason": finish, **rest}]}, 0, None)
+    assert (result.stop if isinstance(result, Completion) else result.kind) == expected
+
+
 def test_credit_that_is_only_tied_up_is_waited_for():
     assert classify(402, error("In-flight budget"), {"retry-after": "3"}).kind == "rate_limit"
 
@@ -98,6 +133,8 @@ def test_credit_that_is_only_tied_up_is_waited_for():
         ({"retry-after": "Thu, 01 Jan 2026 00:00:30 GMT"}, "", 30),
         ({"retry-after": "Wed, 31 Dec 2025 00:00:00 GMT"}, "", 0),
         ({}, gemini_quota("PerMinute"), 34),
+        ({}, error("Please try again in 35.5s. Visit"), 35.5),
+        ({}, error("Please retry in 900ms."), 0.9),
         ({"retry-after": "soon"}, "", None),
         ({"retry-after": "inf"}, "", None),
     ],

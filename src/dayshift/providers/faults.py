@@ -31,7 +31,7 @@ CONTEXT_OVERFLOW = _any_of(
 )
 CONTENT_FILTER = _any_of(
     r"content_filter|content_policy_violation|content management policy",  # OpenAI, Azure
-    r"flagged as potentially violating",  # OpenAI
+    r"flagged as potentially violating|cyber_policy|bio_policy",  # OpenAI
     r"content filtering policy",  # Anthropic
     r"requires moderation|flagged_input",  # OpenRouter
     r"PROHIBITED_CONTENT",  # Gemini
@@ -43,8 +43,9 @@ MALFORMED_TOOL_CALL = _any_of(
     r"MALFORMED_FUNCTION_CALL",  # Gemini
     r"model produced invalid sequence as part of ToolUse",  # Bedrock
 )
+OUTPUT_LIMIT = _any_of(r"max_tokens or model output limit was reached")  # OpenAI
 NO_CREDIT = _any_of(
-    r"insufficient_quota|billing_hard_limit_reached|billing_not_active",  # OpenAI
+    r"insufficient_quota|credit_balance_exhausted|billing_hard_limit_reached|billing_not_active",  # OpenAI
     r"credit balance is too low|billing_error",  # Anthropic
     r"insufficient (credits|balance)|key limit exceeded",  # OpenRouter, DeepSeek
     r"credits are depleted|enable billing",  # Gemini
@@ -52,6 +53,7 @@ NO_CREDIT = _any_of(
 LONG_QUOTA = _any_of(
     r"per[ _-]?day|daily (quota|limit)",  # OpenAI, Gemini, OpenRouter
     r"specified (workspace )?API usage limits|spend(ing)?[ _](cap|limit)",  # Anthropic, Gemini
+    r"usage_limit_exceeded",  # OpenAI
 )
 REJECTED_KEY = _any_of(r"API_KEY_INVALID|API key (not valid|expired)|invalid_api_key|incorrect API key")
 UNKNOWN_MODEL = _any_of(
@@ -59,7 +61,7 @@ UNKNOWN_MODEL = _any_of(
     r"model \S+ (not found|does not exist)",
 )
 STATUS_BY_ERROR_TYPE = {"rate_limit_error": 429, "rate_limit_exceeded": 429, "overloaded_error": 529}
-RETRY_DELAY = re.compile(r'"retryDelay":\s*"([\d.]+)s"')
+RETRY_DELAY = _any_of(r'(?:"retryDelay":\s*"|retry in |try again in )([\d.]+)(ms|s)\b')
 KEY_SHAPES = re.compile(
     r"\b(?:sk-|AIza|gsk_|xai-)[\w*.-]{8,}|(?<=Bearer )[\w.~+/=-]{8,}|(?<=[?&]key=)[^\s&'\"]+"
 )
@@ -78,7 +80,7 @@ def classify(
     billable = status == 200 or (status >= 500 and status not in (503, 529))
     meant = _inner_status(error) if status == 200 else status
     if stop := _models_doing(meant, text):
-        generated = stop == "malformed_tool_call"
+        generated = stop in ("malformed_tool_call", "length")
         return Completion({"role": "assistant", "content": ""}, stop, billable=billable or generated)
     said = error.get("message") or text or "no body"
     if isinstance(upstream := error.get("metadata"), dict) and upstream.get("raw"):
@@ -101,8 +103,7 @@ def retry_after(headers: Mapping[str, str], body: str, now: datetime) -> float |
     try:
         moment = parsedate_to_datetime(value)
     except (ValueError, OverflowError):
-        delay = RETRY_DELAY.search(body)
-        return _number(delay[1]) if delay else None
+        return _delay_in(body)
     return max(0.0, (moment.replace(tzinfo=moment.tzinfo or UTC) - now).total_seconds())
 
 
@@ -115,6 +116,13 @@ def one_line(text: str, key: str | None) -> str:
     return line if len(line) <= MAX_DETAIL_LENGTH else line[: MAX_DETAIL_LENGTH - 1] + "…"
 
 
+def _delay_in(body: str) -> float | None:
+    delay = RETRY_DELAY.search(body)
+    if not delay or (amount := _number(delay[1])) is None:
+        return None
+    return amount / 1000 if delay[2].lower() == "ms" else amount
+
+
 def _models_doing(status: int, text: str) -> Stop | None:
     if status in (200, 400, 422, 424, 500, 502) and MALFORMED_TOOL_CALL.search(text):
         return "malformed_tool_call"
@@ -122,6 +130,8 @@ def _models_doing(status: int, text: str) -> Stop | None:
         return "context_overflow"
     if status in (200, 400, 403, 422) and CONTENT_FILTER.search(text):
         return "content_filter"
+    if status in (200, 400) and OUTPUT_LIMIT.search(text):
+        return "length"
     return None
 
 

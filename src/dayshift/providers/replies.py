@@ -5,7 +5,7 @@ from typing import Any
 import aiohttp
 import orjson
 
-from dayshift.providers.base import Completion, Endpoint, Fault, Stop
+from dayshift.providers.base import Completion, Endpoint, Fault, FaultKind, Stop
 from dayshift.providers.faults import classify, one_line
 from dayshift.providers.messages import tidy
 from dayshift.providers.streaming import assemble, has_token
@@ -13,20 +13,25 @@ from dayshift.providers.usage import parse_usage
 from dayshift.providers.wire import Wire, parse_json
 
 FINISH_REASONS: dict[Stop, tuple[str, ...]] = {
-    "length": ("length", "max_tokens", "max_output_tokens"),
+    "length": ("length", "max_tokens", "max_output_tokens", "continuation", "repetition"),
     "refusal": ("refusal",),
     "content_filter": (
         *("content_filter", "content_filtered", "guardrail_intervened"),
-        *("safety", "recitation", "blocklist", "prohibited_content", "spii", "language"),
+        *("safety", "recitation", "blocklist", "prohibited_content", "spii", "language", "escalation"),
     ),
     "malformed_tool_call": (
         *("malformed_function_call", "unexpected_tool_call", "too_many_tool_calls"),
-        *("malformed_tool_use", "malformed_model_output"),
+        *("malformed_tool_use", "malformed_model_output", "malformed_response"),
     ),
     "context_overflow": ("model_context_window_exceeded", "model_length"),
 }
 STOP_BY_FINISH = {finish: stop for stop, finishes in FINISH_REASONS.items() for finish in finishes}
-PROVIDER_GAVE_UP = {"error", "abort", "insufficient_system_resource", "network_error", "other"}
+PROVIDER_GAVE_UP = ("error", "abort", "insufficient_system_resource", "network_error", "other")
+FAULT_BY_FINISH: dict[str, FaultKind] = {
+    **dict.fromkeys(PROVIDER_GAVE_UP, "server_error"),
+    "missing_thought_signature": "bad_request",  # Gemini
+    "pup_limited_disabled": "rejected_key",  # Gemini has suspended the account
+}
 NEVER_CONNECTED = (aiohttp.ClientConnectorError, aiohttp.ConnectionTimeoutError, aiohttp.InvalidURL)
 
 
@@ -77,18 +82,22 @@ def read_exception(error: Exception, wire: Wire, endpoint: Endpoint) -> Fault:
 def _read_choice(reply: dict[str, Any], position: int, key: str | None) -> Completion | Fault:
     choices = reply.get("choices")
     choice = choices[0] if isinstance(choices, list) and choices and isinstance(choices[0], dict) else {}
-    finishes = [
-        str(choice[name]).lower() for name in ("native_finish_reason", "finish_reason") if choice.get(name)
-    ]
+    finishes = _finish_reasons(choice)
     stop = next((STOP_BY_FINISH[finish] for finish in finishes if finish in STOP_BY_FINISH), None)
     if not stop:
         if error := reply.get("error") or choice.get("error"):
             return classify(200, orjson.dumps({"error": error}).decode(), {}, key)
-        if PROVIDER_GAVE_UP.intersection(finishes):
-            return Fault("server_error", one_line(f"The provider ended the reply with '{finishes[0]}'.", key))
+        if kind := next((FAULT_BY_FINISH[finish] for finish in finishes if finish in FAULT_BY_FINISH), None):
+            return Fault(kind, one_line(f"The provider ended the reply with '{finishes[0]}'.", key))
         if not isinstance(choice.get("message"), dict):
             return Fault("bad_reply", one_line(f"A reply with no message: {reply}", key))
     message = tidy(choice.get("message") or {}, position)
     if not (finishes or message["content"] or "tool_calls" in message or "refusal" in message):
         return Fault("bad_reply", "An empty reply with no finish reason.")
     return Completion(message, stop or ("refusal" if "refusal" in message else "stop"))
+
+
+def _finish_reasons(choice: dict[str, Any]) -> list[str]:
+    """Gemini's OpenAI-style endpoint joins two reasons, as in `content_filter: RECITATION`."""
+    given = [str(choice[name]) for name in ("native_finish_reason", "finish_reason") if choice.get(name)]
+    return [part.strip().lower() for reason in given for part in reason.split(":")]
