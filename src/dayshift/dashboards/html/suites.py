@@ -55,7 +55,7 @@ class SuiteView:
 
     @property
     def has_costs(self) -> bool:
-        return any(result.calls and not result.baseline for result in self.results)
+        return any(result.cost_usd or (result.calls and not result.baseline) for result in self.results)
 
     @property
     def verdict(self) -> Verdict | None:
