@@ -13,9 +13,9 @@ TYPICAL_LATENCY_S = 2
 @functools.cache
 def cpu_ms_per_call(bench: Bench, contender: str) -> float:
     """The slope between two sizes. CPU before the first request is left out: it would only add noise."""
-    is_lean = contender in ("aiohttp", "dayshift")
-    sizes = (50, 1000) if is_lean else (5, 50)
-    small, large = (Load(size // 5 if bench.quick else size, TURNS, (CONCURRENCY,)) for size in sizes)
+    most = 3000 if contender in ("aiohttp", "dayshift") else 250
+    sizes = (CONCURRENCY, most)
+    small, large = (Load(size // 25 if bench.quick else size, TURNS, (CONCURRENCY,)) for size in sizes)
 
     def cpu_s(load: Load) -> float:
         played = bench.play(contender, load)

@@ -54,7 +54,7 @@ class _InstantCluster:
         pass
 
     async def call(self, method: str, *arguments: bytes) -> bytes | None:
-        if method == "prepare":
+        if method in ("prepare", "take_shortcut"):
             return None
         self._answer(pickle.loads(arguments[0]))
         if method == "push":

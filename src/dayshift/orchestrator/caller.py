@@ -12,7 +12,7 @@ import tenacity
 
 from dayshift.orchestrator.protocol import Ask, Commit, Setup, ToLedger
 from dayshift.orchestrator.replay import AgentAnswer, Answer, Effect, Request
-from dayshift.providers.base import Completion, Fault, Message, Provider, TransientFault
+from dayshift.providers.base import Completion, Fault, Message, Provider, TransientFault, prompt_tokens
 from dayshift.providers.messages import with_instructions
 from dayshift.providers.service import ServiceProvider
 from dayshift.sandboxes import process
@@ -24,6 +24,7 @@ MAX_BACKOFF_S = 60
 # A token is at least a byte. Beyond the bytes, servers add a chat template, and some a preamble on tools.
 TEMPLATE_TOKENS = 64
 TOOL_PREAMBLE_TOKENS = 600
+MIN_TRUNCATED_CHARACTERS = 2000
 
 
 class Caller:
@@ -142,7 +143,8 @@ class Caller:
         messages = with_instructions(call.messages, system)
         answer = request.scripted or await self._complete(request, messages)
         committed = _record_of(answer, time.perf_counter() - started)
-        if isinstance(answer, Completion) and looks_truncated(messages, answer):
+        is_long = record["max_input_tokens"] > MIN_TRUNCATED_CHARACTERS
+        if is_long and isinstance(answer, Completion) and looks_truncated(messages, answer):
             committed["truncated"] = True
         # Suite code sees a reply only once it is on disk, so code that crashes on it cannot lose it.
         await self._tell(Commit(self._lease, committed, call.tool_runs if first else ()))
@@ -193,10 +195,10 @@ def looks_truncated(messages: list[Message], completion: Completion) -> bool:
     """Prose has 3 to 6 characters to a token. A server that cuts a prompt tends to stop at a power of two."""
     if not (usage := completion.usage) or "input_tokens" not in usage:
         return False
-    tokens = usage["input_tokens"] + usage.get("cached_input_tokens", 0) + usage.get("cache_write_tokens", 0)
+    tokens = prompt_tokens(usage)
     characters = sum(len(text) for message in messages if isinstance(text := message.get("content"), str))
     at_a_limit = (
         tokens >= 256
         and min(tokens - (1 << tokens.bit_length() - 1), (1 << tokens.bit_length()) - tokens) <= 2
     )
-    return characters > 2000 and characters > tokens * (5 if at_a_limit else 8)
+    return characters > MIN_TRUNCATED_CHARACTERS and characters > tokens * (5 if at_a_limit else 8)

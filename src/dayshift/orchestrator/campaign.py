@@ -10,8 +10,10 @@ from dayshift.errors import InputError, Problem
 from dayshift.orchestrator.attempts import end_record
 from dayshift.orchestrator.backlog import Backlog, Work
 from dayshift.orchestrator.changes import RERUN_FIX, freeze, refuse_conflicts
-from dayshift.orchestrator.cluster import Cluster, ray_cluster
+from dayshift.orchestrator.cluster import ray_cluster
+from dayshift.orchestrator.collector import collecting_seldom
 from dayshift.orchestrator.engine import Engine, setup_of
+from dayshift.orchestrator.handles import Cluster, HeadStart
 from dayshift.orchestrator.interrupts import Interrupts
 from dayshift.orchestrator.lanes import open_books
 from dayshift.orchestrator.ledger import Ledger
@@ -65,6 +67,7 @@ class Invocation:
 def run_campaign(plan: Plan, options: Options, watcher: Watcher) -> Invocation:
     folder = RunFolder(plan.out)
     with contextlib.ExitStack() as stack:
+        stack.enter_context(collecting_seldom())
         writer = stack.enter_context(open_for_writing(folder, watcher.note))
         if lost := writer.write_off_lost_requests():
             watcher.note(
@@ -81,6 +84,8 @@ def run_campaign(plan: Plan, options: Options, watcher: Watcher) -> Invocation:
         if backlog.size():
             price = watcher.before_spending()
             cluster = stack.enter_context(interrupts.around(options.cluster(options.address)))
+            head_start = HeadStart(cluster)
+            interrupts.run(head_start.start())
             begun = interrupts.run(_replayable(plan, backlog, cluster, writer, options.rerun_changed))
         with _writing(folder):
             _supersede(backlog, writer, watcher)
@@ -97,7 +102,7 @@ def run_campaign(plan: Plan, options: Options, watcher: Watcher) -> Invocation:
                 scheduler = Scheduler(plan, backlog, begun, ledger, writer, price)
 
                 async def play() -> None:
-                    engine = Engine(plan, cluster, writer, ledger, scheduler, watcher.note)
+                    engine = Engine(plan, head_start, writer, ledger, scheduler, watcher.note)
                     interrupts.forward_to(engine.interrupt)
                     await engine.run()
 

@@ -1,4 +1,4 @@
-"""Ray as the rest of the orchestrator sees it: nodes, and workers that can be called and killed."""
+"""Ray as a `Cluster`: joins or starts one, and makes workers on its nodes."""
 
 import contextlib
 import logging
@@ -6,32 +6,14 @@ import os
 import socket
 import sys
 from collections.abc import Iterator
-from typing import Any, Protocol
+from typing import Any
 from urllib.parse import urlsplit
 
 from dayshift import __version__
 from dayshift.errors import InputError, Problem
 from dayshift.orchestrator.embedded import embedded_ray
+from dayshift.orchestrator.handles import Cluster, Handle, WorkerLost
 from dayshift.orchestrator.worker import Worker
-
-
-class WorkerLost(Exception):
-    pass
-
-
-class Handle(Protocol):
-    async def call(self, method: str, *arguments: Any) -> Any:
-        """Raises `WorkerLost`."""
-
-    def kill(self) -> None: ...
-
-
-class Cluster(Protocol):
-    def nodes(self) -> dict[str, int]:
-        """The cores of each live node, by its id."""
-
-    async def spawn(self, node: str) -> Handle:
-        """Raises `WorkerLost`, or `InputError` if the node cannot run this version of Dayshift."""
 
 
 class _RayHandle:

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from dayshift.campaigns.plan import Plan
 from dayshift.orchestrator.background import Background
 from dayshift.orchestrator.backlog import Work
-from dayshift.orchestrator.cluster import Cluster
+from dayshift.orchestrator.handles import Cluster
 from dayshift.orchestrator.ledger import Ledger
 from dayshift.orchestrator.pool import Pool, PoolSize
 from dayshift.orchestrator.protocol import Agent, Broke, Cast, Player, Setup, Stuck, SuiteSetup, ToLedger

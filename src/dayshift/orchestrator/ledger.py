@@ -19,7 +19,7 @@ from dayshift.orchestrator.cap import Cap
 from dayshift.orchestrator.lanes import Flight, Lane, Lease
 from dayshift.orchestrator.protocol import Ask, Commit, End, Go, Revoke, ToWorker
 from dayshift.pricing.display import dollars
-from dayshift.providers.base import FaultKind, ParkingFault
+from dayshift.providers.base import FaultKind, ParkingFault, prompt_tokens
 from dayshift.store.journal import Record
 from dayshift.store.projection import SUPERSEDED, lost_request
 from dayshift.store.writer import RunWriter, now_us
@@ -191,8 +191,7 @@ class Ledger:
         lease.flight = None
         used = flight.tokens if answer["billable"] else 0
         if usage:
-            used = usage.get("input_tokens", 0) + usage.get("output_tokens", 0)
-            used += usage.get("cached_input_tokens", 0) + usage.get("cache_write_tokens", 0)
+            used = prompt_tokens(usage) + usage.get("output_tokens", 0)
         for limiter in lane.limiters:
             limiter.release(flight.tokens - used)
         cost = lane.model.tariff.cost(usage, flight.dated) if usage and lane.model.tariff else None

@@ -11,9 +11,10 @@ from typing import Protocol
 
 from dayshift.errors import InputError, Problem
 from dayshift.orchestrator.background import Background
-from dayshift.orchestrator.cluster import Cluster, Handle, WorkerLost
+from dayshift.orchestrator.handles import Cluster, Handle, WorkerLost
 from dayshift.orchestrator.protocol import Setup, ToLedger, ToWorker
 from dayshift.orchestrator.screening import MAX_FAILED_STARTS
+from dayshift.orchestrator.shortcut import with_shortcut
 
 EPISODES_PER_WORKER = 64
 """A node gets another worker for each so many episodes in flight, while it has cores to spare."""
@@ -100,6 +101,8 @@ class Pool:
         try:
             link.handle = handle = await self._cluster.spawn(link.node)
             problem = await handle.call("prepare", self._setup, self._load_suites)
+            if not problem:
+                link.handle = handle = await with_shortcut(handle)
         except WorkerLost as lost:
             self._failed_starts[link.node] += 1
             if self._failed_starts[link.node] < MAX_FAILED_STARTS:

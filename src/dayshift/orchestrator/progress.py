@@ -111,7 +111,9 @@ class Progress:
                 counts.tokens[kind] += group[kind]
 
     def _count_earlier_retries(self, calls: pl.DataFrame) -> None:
-        calls, is_fault = calls.sort("started_at", maintain_order=True), pl.col("stop").is_null()
+        is_fault = pl.col("stop").is_null()
+        calls = calls.join(calls.filter(is_fault), on=ATTEMPT_KEY, how="semi", maintain_order="left")
+        calls = calls.sort("started_at", maintain_order=True)
         repeated = calls.filter(is_fault.shift().over(ATTEMPT_KEY))
         for callee, retries in repeated.group_by("callee").len().iter_rows():
             self.calls[callee].retries = retries

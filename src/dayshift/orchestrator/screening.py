@@ -6,7 +6,7 @@ and the cell to blame can be told from its neighbours.
 
 import asyncio
 
-from dayshift.orchestrator.cluster import Cluster, Handle, WorkerLost
+from dayshift.orchestrator.handles import Cluster, Handle, WorkerLost
 from dayshift.orchestrator.protocol import Job, Setup
 from dayshift.orchestrator.worker import SHARED_PATIENCE
 from dayshift.tasks.playing import Ending

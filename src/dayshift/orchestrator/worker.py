@@ -1,29 +1,24 @@
 """A worker: a long-lived actor that plays many cells at a time. It sends nothing that was not admitted."""
 
 import asyncio
-import gc
 import os
 import pickle
-import time
 import traceback
 from collections.abc import Coroutine
 from typing import Any
 
 from dayshift.orchestrator.caller import Caller
+from dayshift.orchestrator.collector import collect_seldom
 from dayshift.orchestrator.isolation import CellBroke, Isolator
 from dayshift.orchestrator.protocol import Broke, End, Go, Job, Setup, Stuck, ToLedger, ToWorker
 from dayshift.orchestrator.replay import Answer, Effect, Live, Repertoire, offline
+from dayshift.orchestrator.shortcut import connect_to_ledger, serve_ledger
 from dayshift.orchestrator.stage import Stage
 from dayshift.providers.base import Provider
 from dayshift.providers.connect import connect
 from dayshift.tasks.playing import Ending
 
 HEARTBEAT_S = 1.0
-LINGER_S = 0.002
-MAX_LINGERS = 10
-BUSY_MESSAGES_PER_S = 800
-"""Below this, waiting would save little CPU and delay every call."""
-RATE_WINDOW_S = 0.25
 SHARED_PATIENCE = 0.25
 """The part of `hang_timeout_s` after which a cell is moved off a shared worker."""
 
@@ -41,14 +36,13 @@ class Worker:
         self._outbox: list[ToLedger] = []
         self._has_news = asyncio.Event()
         self._tasks: set[asyncio.Task[None]] = set()
-        self._stalled_s = self._messages_per_s = 0.0
-        self._counted, self._counting_since = 0, time.monotonic()
+        self._stalled_s = 0.0
         os.environ.update(setup.environment)
-        gc.set_threshold(20_000)  # the default spends a good part of each call on objects that are in use
         try:
             await asyncio.to_thread(self._load, load_suites)
         except Exception as error:
             return f"{type(error).__name__}: {error}"
+        collect_seldom()
         self._start(self._watch())
         return None
 
@@ -62,28 +56,20 @@ class Worker:
     async def poll(self, batch: bytes) -> bytes:
         """Take the ledger's messages, and return ours as soon as there are any. One poll is always open."""
         await self.push(batch)
+        return await self._news()
+
+    async def take_shortcut(self, path: str) -> bool:
+        """Whether `poll` and `push` now come through the socket at `path`."""
+        if streams := await connect_to_ledger(path):
+            self._start(serve_ledger(streams, self.push, self._news))
+        return streams is not None
+
+    async def _news(self) -> bytes:
         await self._has_news.wait()
-        await self._fill_batch(busy=self._messages_per_s > BUSY_MESSAGES_PER_S)
+        await asyncio.sleep(0)  # whatever is ready joins the batch
         self._has_news.clear()
         messages, self._outbox = self._outbox, []
-        self._measure_rate(len(messages))
         return pickle.dumps(messages)
-
-    def _measure_rate(self, messages: int) -> None:
-        self._counted += messages
-        if (elapsed_s := time.monotonic() - self._counting_since) >= RATE_WINDOW_S:
-            self._messages_per_s = self._counted / elapsed_s
-            self._counted, self._counting_since = 0, time.monotonic()
-
-    async def _fill_batch(self, busy: bool) -> None:
-        """An exchange costs as much CPU as two calls, so a busy worker lets its batch grow first."""
-        await asyncio.sleep(0)
-        size = 0
-        for _ in range(MAX_LINGERS if busy else 0):
-            if not size < len(self._outbox) < len(self._callers):
-                break
-            size = len(self._outbox)
-            await asyncio.sleep(LINGER_S)
 
     async def push(self, batch: bytes) -> None:
         messages: list[ToWorker] = pickle.loads(batch)

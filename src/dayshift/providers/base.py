@@ -30,6 +30,12 @@ class Usage(TypedDict, total=False):
     reported_cost_usd: str  # the provider's own charge, as a decimal
 
 
+def prompt_tokens(usage: Usage) -> int:
+    """All the input, however the cache treated it."""
+    cached = usage.get("cached_input_tokens", 0) + usage.get("cache_write_tokens", 0)
+    return usage.get("input_tokens", 0) + cached
+
+
 @dataclass(slots=True)
 class Completion:
     """The model's answer to one request."""

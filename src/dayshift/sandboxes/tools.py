@@ -2,6 +2,7 @@
 
 import inspect
 import json
+import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any, get_type_hints
@@ -13,6 +14,7 @@ from dayshift.errors import suggest
 
 Tool = Callable[..., Any]
 MAX_CACHED_SIGNATURES = 2000
+_MAYBE_HUGE = re.compile(r"\d{16}|\d[eE]|NaN|Infinity")
 
 
 class ToolError(Exception):
@@ -85,6 +87,8 @@ def _checked(signature: _Signature, arguments: str) -> dict[str, Any]:
 
 
 def _storable(arguments: str) -> bool:
+    if not _MAYBE_HUGE.search(arguments):
+        return True
     numbers: list[float] = []
     json.loads(
         arguments,

@@ -27,7 +27,8 @@ def forecast(plan: Plan, earlier: Dataset | None = None, own: Dataset | None = N
     sampler = Sampler(plan, [run for run in (own, earlier) if run], datetime.now(UTC))
     left = _cells_left(plan, own)
     samples = {
-        (model, suite): sampler.sample(plan.models[model], plan.suites[suite]) for model, suite in left
+        (model, suite): sampler.sample(plan.models[model], plan.suites[suite], strata.total())
+        for (model, suite), strata in left.items()
     }
     parts = [
         part

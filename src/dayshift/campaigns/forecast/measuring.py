@@ -15,6 +15,8 @@ from dayshift.tasks.effects import CONTESTANT
 
 MAX_CELLS = 1000
 """For each model and suite. More would slow the forecast and hardly narrow it."""
+ENOUGH_CELLS = 250
+"""Nor does a sample beyond this need more cells than are left, whose own scatter is then half of the doubt."""
 
 Cast = Mapping[str, PlannedModel]
 """The model that plays each role."""
@@ -32,20 +34,20 @@ class Measurements:
         self._cells = cells.select(*CELL_KEY, "category", "scenario", "model_digest").sort(CELL_KEY)
         self._calls = run.calls.partition_by("suite", as_dict=True)
 
-    def of_model(self, suite: str, cast: Cast, today: date) -> list[SampledCell]:
+    def of_model(self, suite: str, cast: Cast, today: date, left: int) -> list[SampledCell]:
         """The contestant's own cells: under its label, or under another with the same settings."""
         model = cast[CONTESTANT]
         is_same = (pl.col("model") == model.name) | (pl.col("model_digest") == model.digest)
-        return self._sample(suite, is_same, cast, today)
+        return self._sample(suite, is_same, cast, today, left)
 
-    def of_any_model(self, suite: str, cast: Cast, today: date) -> list[SampledCell]:
-        return self._sample(suite, ~pl.col("model").is_in(self._baselines), cast, today)
+    def of_any_model(self, suite: str, cast: Cast, today: date, left: int) -> list[SampledCell]:
+        return self._sample(suite, ~pl.col("model").is_in(self._baselines), cast, today, left)
 
-    def _sample(self, suite: str, chosen: pl.Expr, cast: Cast, today: date) -> list[SampledCell]:
+    def _sample(self, suite: str, chosen: pl.Expr, cast: Cast, today: date, left: int) -> list[SampledCell]:
         cells = self._cells.filter(pl.col("suite") == suite, chosen)
         if cells.is_empty() or (suite,) not in self._calls:
             return []
-        cells = cells.sample(min(MAX_CELLS, len(cells)), seed=0)
+        cells = cells.sample(min(max(ENOUGH_CELLS, left), MAX_CELLS, len(cells)), seed=0)
         calls = self._calls[suite,].join(cells, on=CELL_KEY, how="semi")
         uses = _uses(calls, cast, today)
         rows = cells.select("category", "scenario", *CELL_KEY).rows()

@@ -30,13 +30,16 @@ class Sampler:
         self._runs = [Measurements(run) for run in runs]
         self._rehearsals: dict[tuple[str, str], Rehearsals] = {}
 
-    def sample(self, model: PlannedModel, suite: PlannedSuite) -> Sample:
+    def sample(self, model: PlannedModel, suite: PlannedSuite, left: int) -> Sample:
+        """For a projection onto `left` cells."""
         others = {role: self._plan.models[name] for role, name in self._plan.roles.items()}
         cast, today = {CONTESTANT: model, **others}, self._now.date()
-        if own := [cell for run in self._runs for cell in run.of_model(suite.name, cast, today)]:
+        if own := [cell for run in self._runs for cell in run.of_model(suite.name, cast, today, left)]:
             return Sample("measured", own, cast)
         if model.baseline is None and (
-            borrowed := [cell for run in self._runs for cell in run.of_any_model(suite.name, cast, today)]
+            borrowed := [
+                cell for run in self._runs for cell in run.of_any_model(suite.name, cast, today, left)
+            ]
         ):
             return Sample("borrowed", [_widened(cell) for cell in borrowed], cast)
         rehearsals = self._rehearse(suite, model.baseline or "reference")

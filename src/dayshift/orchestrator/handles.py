@@ -1,0 +1,42 @@
+"""A cluster as the rest of the orchestrator sees it: nodes, and workers that can be called and killed."""
+
+import contextlib
+from typing import Any, Protocol
+
+
+class WorkerLost(Exception):
+    pass
+
+
+class Handle(Protocol):
+    async def call(self, method: str, *arguments: Any) -> Any:
+        """Raises `WorkerLost`."""
+
+    def kill(self) -> None: ...
+
+
+class Cluster(Protocol):
+    def nodes(self) -> dict[str, int]:
+        """The cores of each live node, by its id."""
+
+    async def spawn(self, node: str) -> Handle:
+        """Raises `WorkerLost`, or `InputError` if the node cannot run this version of Dayshift."""
+
+
+class HeadStart:
+    """A cluster whose first worker is started before it is asked for, since that takes a second or two."""
+
+    def __init__(self, cluster: Cluster) -> None:
+        self._cluster = cluster
+        self._started: dict[str, Handle] = {}
+
+    async def start(self) -> None:
+        node = next(iter(self.nodes()))
+        with contextlib.suppress(WorkerLost):
+            self._started[node] = await self._cluster.spawn(node)
+
+    def nodes(self) -> dict[str, int]:
+        return self._cluster.nodes()
+
+    async def spawn(self, node: str) -> Handle:
+        return self._started.pop(node, None) or await self._cluster.spawn(node)
