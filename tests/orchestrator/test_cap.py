@@ -5,9 +5,9 @@ from decimal import Decimal
 import pytest
 
 from dayshift import open_run
-from dayshift.pricing.accounting import total_cost
 from dayshift.store.folder import RunFolder
 from tests.support.campaigns import billed, counting, run_here, spec_for, statuses, tally_player
+from tests.support.datasets import total_cost
 from tests.support.standin import cut, fail, say
 
 PRICED = {"tariff": {"input": 1000, "output": 2000}, "params": {"max_tokens": 20}}

@@ -4,11 +4,11 @@ from decimal import Decimal
 
 import pytest
 
-from dayshift.pricing.accounting import Cost, costs, total_cost
+from dayshift.pricing.accounting import Cost, costs
 from dayshift.pricing.display import cost_notes, dollars, exact, flagged
 from dayshift.pricing.tariff import PriceList
 from dayshift.providers.usage import parse_usage
-from tests.support.datasets import call, dataset
+from tests.support.datasets import call, dataset, total_cost
 
 PLAIN = {"input": 1, "cached_input": 0.1, "output": 10}
 NO_USAGE = {"input_tokens": None, "cached_input_tokens": None, "output_tokens": None}

@@ -1,4 +1,6 @@
-from datetime import UTC, datetime
+import random
+from datetime import UTC, datetime, timedelta
+from decimal import Decimal
 
 import genai_prices
 import pytest
@@ -15,11 +17,20 @@ NOW = datetime(2026, 12, 1, 12, tzinfo=UTC)
         ("gpt-4o-mini", None, "openai/gpt-4o-mini"),
         ("anthropic/claude-opus-4-5-20251101", None, "anthropic/claude-opus-4-5"),
         ("vertex_ai/claude-opus-4-5@20251101", None, "google/claude-opus-4-5"),
+        ("vertex_ai/claude-opus-5-5@default", None, "google/claude-opus-5-5"),
+        ("fireworks_ai/glm-5p2-fast", None, "fireworks/glm-5p2-fast"),
+        ("gemini/gemini-2.5-pro", None, "google/gemini-2.5-pro"),
+        ("fireworks_ai/gpt-oss-120b", None, "fireworks/gpt-oss-120b"),
+        (
+            "bedrock/us.anthropic.claude-3-5-sonnet-20241022-v2:0",
+            None,
+            "aws/regional.anthropic.claude-3-5-sonnet-20241022-v2:0",
+        ),
         ("openai/deepseek-chat", "https://api.deepseek.com/v1", "deepseek/deepseek-chat"),
     ],
 )
 def test_a_litellm_name_finds_its_entry(model, base_url, entry):
-    assert look_up(model, base_url).source == f"genai-prices {genai_prices.__version__}, {entry}"
+    assert look_up(model, base_url, {}).source == f"genai-prices {genai_prices.__version__}, {entry}"
 
 
 @pytest.mark.parametrize(
@@ -32,16 +43,19 @@ def test_a_litellm_name_finds_its_entry(model, base_url, entry):
         ("anthropic/claude-opus-4-5-5", None),
         ("anthropic/claude-2030", None),
         ("no-such-model", None),
+        ("azure_ai/deepseek-v4-pro", None),
+        ("vertex_ai/gemini-2.5-pro", None),
+        ("bedrock/us-gov.anthropic.claude-sonnet-5", None),
     ],
 )
 def test_a_price_that_the_catalogue_cannot_vouch_for_is_unknown(model, base_url):
-    assert look_up(model, base_url) is None
+    assert look_up(model, base_url, {}) is None
 
 
 def test_an_empty_price_is_unknown_and_not_free():
     (openrouter,) = (provider for provider in providers if provider.id == "openrouter")
     empty = next(model for model in openrouter.models if model.prices == genai_prices.types.ModelPrice())
-    assert look_up(f"openrouter/{empty.id}", None) is None
+    assert look_up(f"openrouter/{empty.id}", None, {}) is None
 
 
 @pytest.mark.parametrize(
@@ -55,7 +69,7 @@ def test_an_empty_price_is_unknown_and_not_free():
     ],
 )
 def test_dates_hours_and_tiers_are_carried_over(provider, model, tier):
-    prices = look_up(f"{provider}/{model}", None, tier)
+    prices = look_up(f"{provider}/{model}", None, {"service_tier": tier})
     moments = [NOW.replace(month=month, hour=hour) for month in (1, 8, 9, 12) for hour in (0, 2, 7, 12, 17)]
     for moment in moments:
         for tokens in (1000, 500_000):
@@ -67,3 +81,52 @@ def test_dates_hours_and_tiers_are_carried_over(provider, model, tier):
                 price_context=tier and {"service_tier": tier},
             )
             assert prices.cost({"input_tokens": tokens, "output_tokens": 77}, moment) == theirs.total_price
+
+
+@pytest.mark.parametrize(
+    ("model", "params", "factor"),
+    [
+        ("anthropic/claude-opus-5-5", {"extra_body": {"speed": "fast"}}, "2"),
+        ("openai/gpt-5.5", {"extra_body": {"service_tier": "flex"}}, "0.5"),
+        ("openai/gpt-5.5", {"service_tier": "auto"}, "1"),
+        ("groq/openai/gpt-oss-120b", {"service_tier": "flex"}, "1"),
+    ],
+)
+def test_the_price_follows_what_the_request_asks_for(model, params, factor):
+    standard = look_up(model, None, {}).at(NOW)
+    assert look_up(model, None, params).at(NOW).output == standard.output * Decimal(factor)
+
+
+@pytest.mark.parametrize(
+    ("model", "params"),
+    [
+        ("gemini/gemini-3.5-flash", {"service_tier": "flex"}),
+        ("openrouter/openai/gpt-oss-120b", {"service_tier": "priority"}),
+        ("azure/gpt-5.5", {"service_tier": "priority"}),
+        ("anthropic/claude-opus-5-5", {"extra_body": {"inference_geo": "us"}}),
+    ],
+)
+def test_an_option_without_a_price_of_its_own_is_unknown_and_not_standard(model, params):
+    assert look_up(model, None, {}) and look_up(model, None, params) is None
+
+
+def test_a_sample_of_the_catalogue_costs_what_the_catalogue_says():
+    draw = random.Random(1)
+    entries = [(provider, model) for provider in providers for model in provider.models]
+    compared = 0
+    for provider, model in draw.sample(entries, 150):
+        if not (prices := look_up(f"{provider.id}/{model.id}", None, {})):
+            continue
+        moment = NOW + timedelta(minutes=draw.randint(-500_000, 100_000))
+        for prompt in (9000, *(above + beyond for above in prices.thresholds for beyond in (0, 1))):
+            alike = {"cache_write_tokens": 500, "cache_write_1h_tokens": 200, "output_tokens": 77}
+            theirs = genai_prices.calc_price(
+                genai_prices.Usage(input_tokens=prompt, cache_read_tokens=1000, web_searches=2, **alike),
+                model.id,
+                provider_id=provider.id,
+                genai_request_timestamp=moment,
+            )
+            usage = {"input_tokens": prompt - 1500, "cached_input_tokens": 1000, "web_searches": 2, **alike}
+            assert abs(prices.cost(usage, moment) - theirs.total_price) < Decimal("1e-12"), model.id
+            compared += 1
+    assert compared > 100

@@ -7,6 +7,7 @@ import polars as pl
 import pyarrow as pa
 
 from dayshift.analysis.dataset import Dataset
+from dayshift.pricing.accounting import Cost, costs
 from dayshift.pricing.tariff import PriceList
 from dayshift.store import schema
 from tests.support.outside import reference_data
@@ -68,3 +69,7 @@ def operatebench_cells():
         for row in reference_rows("operatebench_counts.csv")
         for index in range(int(row["assigned"]))
     ]
+
+
+def total_cost(calls, tariffs, as_of=None):
+    return costs(calls, tariffs, [], as_of).get((), Cost())

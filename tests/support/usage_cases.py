@@ -3,9 +3,8 @@
 import json
 from datetime import datetime
 
-from dayshift.pricing.accounting import total_cost
 from dayshift.pricing.catalogue import look_up
-from tests.support.datasets import call, dataset
+from tests.support.datasets import call, dataset, total_cost
 from tests.support.outside import reference_data
 
 ROUTES = {"google": "gemini", "aws": "bedrock"}
@@ -17,7 +16,7 @@ def recorded(name):
 
 def priced(case, usage):
     """The cost of one request with this usage, at the catalogue's tariff for the case."""
-    tariff = look_up(f"{ROUTES.get(case['provider'], case['provider'])}/{case['model']}", None)
+    tariff = look_up(f"{ROUTES.get(case['provider'], case['provider'])}/{case['model']}", None, {})
     at = datetime.fromisoformat(case.get("priced_at", "2025-11-06T12:00Z"))
     row = call("m", cached_input_tokens=None, started_at=at) | usage
     cost = total_cost(dataset([], [row]).calls, {"m": tariff})

@@ -135,7 +135,7 @@ class ModelResolver:
             message = f"params are kept on disk, so they cannot hold '{secret}'."
             self.reading.refuse((*place, "params"), message, "Use api_key_env.")
         tariff = self._stated_tariff(name, entry, place)
-        tariff = tariff or look_up(entry.model, entry.base_url, entry.params.get("service_tier"))
+        tariff = tariff or look_up(entry.model, entry.base_url, entry.params)
         needs_limit = self._needs_bound(name, entry, tariff, place) or checks.needs_output_limit(entry.model)
         params, limit = entry.params, checks.output_limit(entry.params)
         if limit is None and needs_limit:

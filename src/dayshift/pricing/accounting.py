@@ -80,10 +80,6 @@ def costs(
     return found
 
 
-def total_cost(calls: pl.DataFrame, tariffs: Mapping[str, PriceList], as_of: date | None = None) -> Cost:
-    return costs(calls, tariffs, [], as_of).get((), Cost())
-
-
 def _alike(calls: pl.DataFrame, tariffs: Mapping[str, PriceList], by: Sequence[str]) -> pl.DataFrame:
     """Groups within which one set of rates applies, and the same things are known of every request."""
     thresholds = {above for prices in tariffs.values() for above in prices.thresholds}

@@ -1,29 +1,17 @@
 """Tariffs from genai-prices, which ships its data and needs no network."""
 
-import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from datetime import UTC, date, datetime, time, timedelta
 from decimal import Decimal
 from typing import TYPE_CHECKING, Any
 
+from dayshift.pricing.matching import find_entry
 from dayshift.pricing.tariff import PRICE_PLACES, PriceList
+from dayshift.providers.parameters import as_sent
 
 if TYPE_CHECKING:
-    from genai_prices.types import MatchLogic, ModelInfo, ModelPrice, Provider
+    from genai_prices.types import ModelInfo, ModelPrice, Provider
 
-# Where litellm's name for a provider is not the catalogue's.
-_PROVIDER_IDS = {
-    "azure_ai": "azure",
-    "bedrock": "aws",
-    "cohere_chat": "cohere",
-    "fireworks_ai": "fireworks",
-    "gemini": "google",
-    "github_copilot": "github-copilot",
-    "moonshot": "moonshotai",
-    "together_ai": "together",
-    "vertex_ai": "google",
-    "xai": "x-ai",
-}
 _TOKEN_PRICES = {
     "input": "input_mtok",
     "cached_input": "cache_read_mtok",
@@ -34,70 +22,52 @@ _TOKEN_PRICES = {
 _FEES_PER_THOUSAND = {"per_request": "requests_kcount", "per_search": "web_searches_kcount"}
 _PRICES_THAT_A_TARIFF_CANNOT_HOLD = {"output_reasoning_mtok", "output_citation_mtok"}
 
-_ROUTE = re.compile(r"^(converse|invoke|responses)/")
-# What may follow a known name and still be that model: a date, a revision, `latest`.
-# Some known names stop in the middle of such a number, as claude-sonnet-4-2025 does.
-_REST_OF_NUMBER = r"((?<=20\d\d)\d{4}|(?<=-0)\d\d)?"
-_SNAPSHOT = re.compile(_REST_OF_NUMBER + r"([-@:](latest|preview|exp|\d{2,8}|v1(:\d)?|\d\d-\d\d))*")
+# The request's fields that change its price, and the values with which they do not.
+_PRICED_OPTIONS = ("service_tier", "speed", "inference_geo")
+_STANDARD = ("auto", "default", "standard", "standard_only", "on_demand", "global")
+_NO_SURCHARGE = {("groq", "flex")}
 
 
-def look_up(model: str, base_url: str | None, service_tier: str | None = None) -> PriceList | None:
+def look_up(model: str, base_url: str | None, params: Mapping[str, Any]) -> PriceList | None:
     """The catalogue's tariffs for a litellm model name, or None if it cannot vouch for any."""
     from genai_prices import __version__
-    from genai_prices.data import providers
 
-    prefix, _, name = model.lower().partition("/")
-    if not name:
-        prefix, name = "", prefix
-    name = _ROUTE.sub("", name)
-    provider = next((known for known in providers if _serves(known, prefix, name, base_url)), None)
-    entry = provider and provider.find_model(name, all_providers=providers)
-    if not provider or not entry or not _is_same_model(name, entry):
+    if not (found := find_entry(model, base_url)):
         return None
-    tariffs = list(_tariffs(entry, service_tier))
+    provider, entry = found
+    options = _priced_options(provider, params)
+    if options and not _has_prices_for(options, provider, entry):
+        return None
+    tariffs = list(_tariffs(entry, options))
     if None in tariffs:
         return None
-    return PriceList.of(tariffs, f"genai-prices {__version__}, {provider.id}/{entry.id}")
+    variant = "".join(f", {name}: {value}" for name, value in options.items())
+    return PriceList.of(tariffs, f"genai-prices {__version__}, {provider.id}/{entry.id}{variant}")
 
 
-def _serves(provider: "Provider", prefix: str, name: str, base_url: str | None) -> bool:
-    if base_url:
-        return re.match(provider.api_pattern, base_url) is not None
-    if prefix:
-        return provider.id == _PROVIDER_IDS.get(prefix, prefix)
-    return provider.model_match is not None and provider.model_match.is_match(name)
+def _priced_options(provider: "Provider", params: Mapping[str, Any]) -> dict[str, str]:
+    sent = as_sent(params)
+    asked = {name: str(sent[name]).lower() for name in _PRICED_OPTIONS if sent.get(name)}
+    return {
+        name: value
+        for name, value in asked.items()
+        if value not in _STANDARD and (provider.id, value) not in _NO_SURCHARGE
+    }
 
 
-def _is_same_model(name: str, entry: "ModelInfo") -> bool:
-    """The catalogue matches on prefixes, which would give `gemini-3.6-flash-ultra` the price of Flash."""
-    spellings = {name, re.sub(r"(20\d\d)(\d\d)(\d\d)", r"\1-\2-\3", name)}
-    patterns = [f"^{re.escape(entry.id.lower())}", *_patterns(entry.match)]
-    return any(
-        (found := re.search(pattern, spelling)) and _SNAPSHOT.fullmatch(spelling, found.end())
-        for pattern in patterns
-        for spelling in spellings
-    )
+def _has_prices_for(options: dict[str, str], provider: "Provider", entry: "ModelInfo") -> bool:
+    """Without them the catalogue gives the standard price. Those of a borrowed entry do not carry over."""
+    is_own = any(entry is own for own in provider.models)
+    return is_own and any(variant.when == options for variant in entry.price_variants or ())
 
 
-def _patterns(clause: "MatchLogic") -> Iterator[str]:
-    ((kind, value),) = vars(clause).items()
-    if isinstance(value, list):
-        for inner in value:
-            yield from _patterns(inner)
-    else:
-        # A trailing separator is left for `_SNAPSHOT` to match.
-        yield value if kind == "regex" else re.escape(value.lower().rstrip("-@:"))
-
-
-def _tariffs(entry: "ModelInfo", service_tier: str | None) -> Iterator[dict[str, Any] | None]:
+def _tariffs(entry: "ModelInfo", options: dict[str, str]) -> Iterator[dict[str, Any] | None]:
     """One tariff for each date on which a price changed, and for each part of the day with its own."""
     from genai_prices.types import StartDateConstraint, TimeOfDateConstraint
 
     conditional = entry.prices if isinstance(entry.prices, list) else []
     constraints = [price.constraint for price in conditional]
-    context = {"service_tier": service_tier} if service_tier else None
-    if context:
-        constraints += [variant.constraint for variant in entry.price_variants or ()]
+    constraints += [variant.constraint for variant in entry.price_variants or () if variant.when == options]
     starts = sorted({rule.start_date for rule in constraints if isinstance(rule, StartDateConstraint)})
     windows = [rule for rule in constraints if isinstance(rule, TimeOfDateConstraint)]
     for start in (None, *starts):
@@ -105,10 +75,10 @@ def _tariffs(entry: "ModelInfo", service_tier: str | None) -> Iterator[dict[str,
         midnight = datetime.combine(day, time(), UTC)
         hours = (midnight + timedelta(hours=hour) for hour in range(24))
         outside = next((hour for hour in hours if not any(rule.active(hour) for rule in windows)), midnight)
-        yield _tariff(entry.get_prices(outside, context), {"from": start})
+        yield _tariff(entry.get_prices(outside, options), {"from": start})
         for rule in windows:
             period = {"from": start, "hours": f"{rule.start_time:%H:%M}-{rule.end_time:%H:%M}"}
-            yield _tariff(entry.get_prices(datetime.combine(day, rule.start_time), context), period)
+            yield _tariff(entry.get_prices(datetime.combine(day, rule.start_time), options), period)
 
 
 def _tariff(price: "ModelPrice", period: dict[str, Any]) -> dict[str, Any] | None:

@@ -1,11 +1,10 @@
-"""Tariffs as users write them, and the price of one request."""
+"""Tariffs as users write them, and which of them applies when."""
 
 import re
-from collections.abc import Iterable
 from datetime import UTC, date, datetime, time, timedelta
 from decimal import Decimal
 from functools import cached_property
-from typing import Annotated, Any, NamedTuple, Self
+from typing import Annotated, Any, Self
 
 from pydantic import (
     AfterValidator,
@@ -18,6 +17,7 @@ from pydantic import (
     field_validator,
 )
 
+from dayshift.pricing.rates import Ceiling, Rates
 from dayshift.providers.base import Usage
 
 # With so many places in a price, any sum below ten billion dollars is exact in Decimal's 28 digits.
@@ -44,48 +44,6 @@ Price = Annotated[
     BeforeValidator(_number),
     PlainSerializer(lambda price: f"{price:f}", when_used="json"),
 ]
-
-
-class Rates(NamedTuple):
-    """USD for one token of each kind, one request and one search."""
-
-    input: Decimal
-    cached_input: Decimal
-    cache_write: Decimal
-    cache_write_1h: Decimal
-    output: Decimal
-    request: Decimal
-    search: Decimal
-
-    def charge(self, usage: Usage, requests: int = 1) -> Decimal:
-        """The price of `requests` requests that together had this usage."""
-        usd = usage["input_tokens"] * self.input + usage["output_tokens"] * self.output
-        if read := usage.get("cached_input_tokens"):
-            usd += read * self.cached_input
-        if written := usage.get("cache_write_tokens"):
-            for_an_hour = usage.get("cache_write_1h_tokens") or 0
-            usd += (written - for_an_hour) * self.cache_write + for_an_hour * self.cache_write_1h
-        if searches := usage.get("web_searches"):
-            usd += searches * self.search
-        return usd + requests * self.request
-
-
-class Ceiling(NamedTuple):
-    """The most that a token or a request can cost, however the provider's cache treats it."""
-
-    input: Decimal
-    output: Decimal
-    request: Decimal
-
-    @classmethod
-    def over(cls, all_rates: Iterable[Rates]) -> "Ceiling":
-        top = Rates(*map(max, zip(*all_rates, strict=True)))
-        return cls(
-            max(top.input, top.cached_input, top.cache_write, top.cache_write_1h), top.output, top.request
-        )
-
-    def charge(self, input_tokens: int, output_tokens: int, requests: int = 1) -> Decimal:
-        return input_tokens * self.input + output_tokens * self.output + requests * self.request
 
 
 class TokenPrices(BaseModel):

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any, Literal
 
 from dayshift.errors import suggest
-from dayshift.providers.parameters import LIMITS, Mistake, check_parameters
+from dayshift.providers.parameters import LIMITS, Mistake, as_sent, check_parameters
 
 KEY_VARIABLES = {
     "anthropic": "ANTHROPIC_API_KEY",
@@ -30,8 +30,7 @@ def transport_for(model: str, base_url: str | None, asked: str | None) -> Litera
 
 def output_limit(params: Mapping[str, Any]) -> int | None:
     """The most tokens that a reply may have, under whichever name the parameters give it."""
-    extra_body = params.get("extra_body")
-    given = {**params, **extra_body} if isinstance(extra_body, dict) else params
+    given = as_sent(params)
     limits = [given[name] for name in LIMITS if type(given.get(name)) is int and given[name] > 0]
     return max(limits, default=None)
 
@@ -46,13 +45,16 @@ def needs_output_limit(model: str) -> bool:
     return is_anthropic(model)
 
 
+def provider_of(model: str) -> str | None:
+    """litellm's name for it, as far as that can be told without importing litellm."""
+    if "/" in model:
+        return model.partition("/")[0]
+    return next((name for start, name in BARE_NAMES.items() if model.startswith(start)), None)
+
+
 def default_key_variable(model: str, base_url: str | None) -> str | None:
     """The variable that holds the model's key. None where litellm finds credentials, or none are needed."""
-    if base_url:
-        return None
-    if "/" in model:
-        return KEY_VARIABLES.get(model.partition("/")[0])
-    return next((KEY_VARIABLES[name] for start, name in BARE_NAMES.items() if model.startswith(start)), None)
+    return None if base_url else KEY_VARIABLES.get(provider_of(model) or "")
 
 
 def check_model(model: str, base_url: str | None, transport: str, params: Mapping[str, Any]) -> list[Mistake]:

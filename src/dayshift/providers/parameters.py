@@ -87,6 +87,12 @@ OWNED_BY_HARNESS = {
 KEY_HEADERS = {"authorization", "api-key", "x-api-key", "x-goog-api-key"}
 
 
+def as_sent(params: Mapping[str, Any]) -> Mapping[str, Any]:
+    """The parameters with those of `extra_body` among them."""
+    extra_body = params.get("extra_body")
+    return {**params, **extra_body} if isinstance(extra_body, dict) else params
+
+
 def check_parameters(params: Mapping[str, Any], providers_own: Collection[str] = ()) -> list[Mistake]:
     """`providers_own` names further parameters, whose values are left for the provider to judge."""
     kinds = STANDARD_PARAMETERS | SERVER_PARAMETERS
