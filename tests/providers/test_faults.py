@@ -57,6 +57,12 @@ ERRORS = {
         (400, error("The input token count (9) exceeds the maximum number of tokens"), "context_overflow"),
         (429, error("Your spending rate exceeded the spend-based rate limit."), "rate_limit"),
         (504, error("Deadline expired"), "timeout"),
+        (
+            400,
+            error("the input token count is 9 but model only supports up to 8"),
+            "context_overflow",
+        ),
+        (404, error("models/x is not found for API version v1beta"), "unknown_model"),
     ],
     "OpenRouter": [
         (402, error("Insufficient credits", code=402), "no_credit"),
@@ -82,6 +88,28 @@ ERRORS = {
         (500, '{"error": "error parsing tool call: raw=\'{\'"}', "malformed_tool_call"),
         (400, '{"error": "smol does not support tools"}', "bad_request"),
     ],
+    "Groq": [
+        (400, error("The model `x` has been decommissioned", code="model_decommissioned"), "unknown_model"),
+        (498, error("Flex tier is full", code="capacity_exceeded"), "rate_limit"),
+    ],
+    "Bedrock": [
+        (400, error("Invocation of model ID x with on-demand throughput isn’t supported."), "unknown_model"),
+        (400, error("Too many input tokens. Max input tokens: 8192"), "context_overflow"),
+        (429, error("Too many tokens, please wait before trying again."), "rate_limit"),
+    ],
+    "others": [
+        (400, error("Model Not Exist"), "unknown_model"),
+        (410, "", "unknown_model"),
+        (400, error("The input (9 tokens) is longer than the model's context length"), "context_overflow"),
+        (
+            400,
+            error("The number to keep is greater than the context length"),
+            "context_overflow",
+        ),
+        (400, error("Your request exceeded model token limit: 8192"), "context_overflow"),
+        (400, error("invalid params, context window exceeds limit"), "context_overflow"),
+        (422, error("`inputs` tokens + `max_new_tokens` must be <= 4096."), "context_overflow"),
+    ],
     "a proxy": [(502, "<html>Bad gateway</html>", "server_error"), (413, "", "bad_request")],
 }
 
@@ -92,6 +120,21 @@ def test_error_bodies_are_put_down_to_the_right_party(status, body, expected):
     assert (result.stop if isinstance(result, Completion) else result.kind) == expected
     refused = 400 <= status < 500 or status in (503, 529)
     assert result.billable == (not refused)
+
+
+@pytest.mark.parametrize(
+    "wording",
+    [
+        "However, you requested 9000 tokens (20 in the messages, {} in the completion).",
+        "However, you requested about 9000 tokens (20 of text input, {} in the output).",
+        "However, you requested {} output tokens and your prompt contains 20 input tokens.",
+        "'max_tokens' or 'max_completion_tokens' is too large: {}.",
+    ],
+)
+def test_an_output_limit_that_leaves_no_room_for_any_prompt_is_not_the_models_failure(wording):
+    body = error(f"This model's maximum context length is 4096 tokens. {wording}")
+    assert classify(400, body.replace("{}", "4096"), {}).kind == "bad_request"
+    assert classify(400, body.replace("{}", "512"), {}).stop == "context_overflow"
 
 
 def test_running_out_of_output_tokens_is_the_models_doing_even_as_an_error():
@@ -135,6 +178,10 @@ def test_credit_that_is_only_tied_up_is_waited_for():
         ({}, gemini_quota("PerMinute"), 34),
         ({}, error("Please try again in 35.5s. Visit"), 35.5),
         ({}, error("Please retry in 900ms."), 0.9),
+        ({}, error("Please try again in 1h7m12.5s. Need more?"), 4032.5),
+        ({}, error("Please try again in 6m 11s."), 371),
+        ({}, error("Please retry after 6 seconds."), 6),
+        ({}, error("Please try again in 3 months."), None),
         ({"retry-after": "soon"}, "", None),
         ({"retry-after": "inf"}, "", None),
     ],

@@ -43,3 +43,9 @@ def test_an_error_or_a_garbled_event_in_mid_stream_is_a_fault():
     opening = event(delta(content="Hal"))
     assert read(opening, event({"error": {"code": 502, "message": "Gone"}})).kind == "server_error"
     assert read(opening, b'data: {"choi\n\n', event(STOP)).kind == "bad_reply"
+
+
+def test_thinking_in_parts_may_come_between_pieces_of_plain_text():
+    thinking = [{"type": "thinking", "thinking": [{"type": "text", "text": "Hm"}]}]
+    chunks = [delta(content=content) for content in ("It ", thinking, thinking, "is ", "4")]
+    assert read(*map(event, [*chunks, STOP])).message["content"] == "It is 4"

@@ -20,14 +20,22 @@ def _any_of(*patterns: str) -> re.Pattern[str]:
 
 
 CONTEXT_OVERFLOW = _any_of(
-    r"context_length_exceeded|exceeds the context window",  # OpenAI
+    r"context_length_exceeded|exceeds the context window|input tokens exceed the configured limit",  # OpenAI
     r"maximum context length|maximum model length|maximum prompt length",  # vLLM, OpenRouter, xAI
     r"prompt is too long|exceed context limit",  # Anthropic
-    r"input token count.{0,40}exceeds the maximum",  # Gemini
+    r"input token count.{0,40}(exceeds the maximum|but model only supports)",  # Gemini, Vertex
     r"exceed_context_size_error|exceeds the available context size",  # llama.cpp
     r"exceeds the context length|prompt too long",  # Ollama
-    r"input is too long",  # Bedrock
+    r"input is too long|too many input tokens",  # Bedrock
     r"context length is only|reduce the length of the messages",  # vLLM, Groq
+    r"longer than the model.{1,6}s context length|greater than the context length",  # SGLang, LM Studio
+    r"exceeded model token limit|context window exceeds limit",  # Moonshot, MiniMax
+    r"`inputs` tokens \+ `max_new_tokens` must be",  # TGI, Together
+)
+CONTEXT_LENGTH = _any_of(r"maximum context length is (\d{1,12})")
+OUTPUT_ASKED_FOR = _any_of(
+    r"(\d{1,12}) in the (?:completion|output)",  # OpenAI, OpenRouter
+    r"requested (\d{1,12}) output tokens|tokens' is too large: (\d{1,12})",  # vLLM
 )
 CONTENT_FILTER = _any_of(
     r"content_filter|content_policy_violation|content management policy",  # OpenAI, Azure
@@ -59,9 +67,16 @@ REJECTED_KEY = _any_of(r"API_KEY_INVALID|API key (not valid|expired)|invalid_api
 UNKNOWN_MODEL = _any_of(
     r"model_not_found|not a valid model|invalid model|model identifier is invalid",
     r"model \S+ (not found|does not exist)",
+    r"model not exist|model_decommissioned",  # DeepSeek, Groq
+    r"with on-demand throughput isn",  # Bedrock wants the name of an inference profile
 )
 STATUS_BY_ERROR_TYPE = {"rate_limit_error": 429, "rate_limit_exceeded": 429, "overloaded_error": 529}
-RETRY_DELAY = _any_of(r'(?:"retryDelay":\s*"|retry in |try again in )([\d.]+)(ms|s)\b')
+RETRY_DELAY = _any_of(
+    r'(?:"retryDelay":\s*"|retry in |retry after |try again in )'
+    r"((?:\d{1,9}(?:\.\d+)? ?(?:ms|h|m|s|seconds?|minutes?) ?)+)\b"
+)
+DELAY_PART = _any_of(r"([\d.]+) ?(ms|h|m|s)")
+SECONDS_IN = {"ms": 0.001, "s": 1, "m": 60, "h": 3600}
 KEY_SHAPES = re.compile(
     r"\b(?:sk-|AIza|gsk_|xai-)[\w*.-]{8,}|(?<=Bearer )[\w.~+/=-]{8,}|(?<=[?&]key=)[^\s&'\"]+"
 )
@@ -117,22 +132,29 @@ def one_line(text: str, key: str | None) -> str:
 
 
 def _delay_in(body: str) -> float | None:
-    delay = RETRY_DELAY.search(body)
-    if not delay or (amount := _number(delay[1])) is None:
+    if not (delay := RETRY_DELAY.search(body)):
         return None
-    return amount / 1000 if delay[2].lower() == "ms" else amount
+    return sum(float(amount) * SECONDS_IN[unit] for amount, unit in DELAY_PART.findall(delay[1].lower()))
 
 
 def _models_doing(status: int, text: str) -> Stop | None:
     if status in (200, 400, 422, 424, 500, 502) and MALFORMED_TOOL_CALL.search(text):
         return "malformed_tool_call"
     if status in (200, 400, 413, 422, 500) and CONTEXT_OVERFLOW.search(text):
-        return "context_overflow"
+        return None if _no_prompt_would_fit(text) else "context_overflow"
     if status in (200, 400, 403, 422) and CONTENT_FILTER.search(text):
         return "content_filter"
     if status in (200, 400) and OUTPUT_LIMIT.search(text):
         return "length"
     return None
+
+
+def _no_prompt_would_fit(text: str) -> bool:
+    """An output limit that fills the whole context is the spec's mistake, though worded as an overflow."""
+    context, output = CONTEXT_LENGTH.search(text), OUTPUT_ASKED_FOR.search(text)
+    if not (context and output):
+        return False
+    return int(next(filter(None, output.groups()))) >= int(context[1])
 
 
 def _kind(status: int, text: str) -> FaultKind:
@@ -144,9 +166,9 @@ def _kind(status: int, text: str) -> FaultKind:
         return "no_credit"
     if status in (400, 403, 429) and LONG_QUOTA.search(text):
         return "quota"
-    if status == 429:
+    if status in (429, 498):  # 498: Groq's flex tier is full
         return "rate_limit"
-    if status == 404 or UNKNOWN_MODEL.search(text):
+    if status in (404, 410) or UNKNOWN_MODEL.search(text):
         return "unknown_model"
     if status in (401, 403) or REJECTED_KEY.search(text):
         return "rejected_key"

@@ -28,6 +28,9 @@ def _merge(whole: dict[str, Any], delta: dict[str, Any]) -> None:
     for name, value in delta.items():
         if value is None or value == "":
             continue
+        if name == "content" and list in (type(value), type(whole.get(name))):
+            # Mistral's models think in a list of parts, and then answer in plain text.
+            whole[name], value = _as_parts(whole.get(name, [])), _as_parts(value)
         if isinstance(value, list):
             for item in value:
                 _merge_item(whole.setdefault(name, []), item)
@@ -37,6 +40,10 @@ def _merge(whole: dict[str, Any], delta: dict[str, Any]) -> None:
             whole[name] = whole.get(name, "") + value
         else:
             whole[name] = value
+
+
+def _as_parts(content: Any) -> list[Any]:
+    return content if isinstance(content, list) else [{"type": "text", "text": content}]
 
 
 def _merge_item(items: list[Any], piece: Any) -> None:
