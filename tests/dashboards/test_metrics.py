@@ -142,6 +142,7 @@ def test_live_values_are_served_and_the_run_waits_for_prometheus_to_fetch_the_la
             )
             wait_for(lambda: server.requests and Scrape(get(url)).total("calls_throttled") == 3)
             live = Scrape(get(url, AS_PROMETHEUS))
+            chosen = Scrape(get(f"{url}?name[]=dayshift_running"))
         finally:
             go_on.set()
         assert (live.total("running"), live.total("calls_in_flight"), live.total("cells_pending")) == (
@@ -150,6 +151,7 @@ def test_live_values_are_served_and_the_run_waits_for_prometheus_to_fetch_the_la
             4,
         )
         assert live.total("reserved_usd") > 0
+        assert [sample.name for sample in chosen.samples] == ["dayshift_running"]
 
         wait_for((tmp_path / "manifest.json").exists)
         assert Scrape(get(url)).total("running") == 0  # someone else's look does not stand in for it

@@ -2,10 +2,13 @@ import json
 import socket
 import subprocess
 import sys
+from urllib.parse import urlsplit
 
 import pytest
 
 from dayshift import open_run
+from dayshift.campaigns.plan import PlannedModel
+from dayshift.campaigns.spec import ModelSpec
 from dayshift.dashboards import traces, traces_attributes, traces_export
 from dayshift.dashboards.traces_settings import traces_are_wanted
 from dayshift.tasks import episode
@@ -57,7 +60,7 @@ def test_calls_and_tools_lie_in_order_within_their_cell_and_cells_within_the_cam
 def test_a_call_has_the_conventions_attributes_and_counts_cached_tokens_as_input(server, receiver, tmp_path):
     usage = {"prompt_tokens": 100, "completion_tokens": 7, "prompt_tokens_details": {"cached_tokens": 60}}
     server.answer = lambda seen: say("done", usage=usage)
-    model = {"tariff": TARIFF, "params": {"temperature": 0.5, "max_tokens": 50}}
+    model = {"tariff": TARIFF, "params": {"temperature": 0, "max_tokens": 50}}
     conduct_here(spec_for(server, suite={"size": 1}, model=model), tmp_path)
     [call] = receiver.spans("chat")
     assert call.attributes == {
@@ -65,17 +68,26 @@ def test_a_call_has_the_conventions_attributes_and_counts_cached_tokens_as_input
         "gen_ai.provider.name": "openai",
         "gen_ai.request.model": "a",
         "gen_ai.request.max_tokens": 50,
-        "gen_ai.request.temperature": 0.5,
+        "gen_ai.request.temperature": 0.0,
         "gen_ai.response.finish_reasons": ["stop"],
         "gen_ai.usage.input_tokens": 100,
         "gen_ai.usage.cache_read.input_tokens": 60,
         "gen_ai.usage.output_tokens": 7,
         "server.address": "127.0.0.1",
+        "server.port": urlsplit(server.url).port,
         "dayshift.model": "a",
         "dayshift.role": "model",
         "dayshift.step": 0,
         "dayshift.cost_usd": float(billed(server, TARIFF)),
     }
+
+
+def test_a_bare_name_has_a_provider_and_parameters_have_the_conventions_types():
+    spec = ModelSpec(model="gpt-4o", stream=True, params={"temperature": 0, "seed": 7})
+    facts = traces_attributes.of_model(PlannedModel("a", spec, None, None, None, None, ""))
+    assert (facts["gen_ai.provider.name"], facts["gen_ai.request.model"]) == ("openai", "gpt-4o")
+    types = [type(facts[f"gen_ai.request.{name}"]) for name in ("temperature", "seed", "stream")]
+    assert types == [float, int, bool]
 
 
 def test_faults_are_errors_and_a_wrong_answer_is_not(server, receiver, tmp_path):
@@ -133,6 +145,8 @@ def test_text_is_sent_when_asked_for(server, receiver, tmp_path, monkeypatch):
     first, second = (span.attributes for span in receiver.spans("chat"))
     [tool] = receiver.spans("execute_tool")
     assert json.loads(first["gen_ai.output.messages"])[0]["parts"][0]["name"] == "add"
+    finishes = [json.loads(call["gen_ai.output.messages"])[0]["finish_reason"] for call in (first, second)]
+    assert finishes == ["tool_call", "stop"]
     assert tool.attributes["gen_ai.tool.call.result"] == "The tally is 1."
     part = {
         "type": "tool_call_response",
@@ -224,6 +238,12 @@ def test_a_collector_that_is_not_there_costs_one_line(server, tmp_path, monkeypa
         conduct_here(spec_for(server), tmp_path)
     assert statuses(tmp_path) == {"scored": 4}
     assert "25 of 25 spans did not reach the collector. It cannot be reached" in capsys.readouterr().err
+
+
+def test_a_malformed_header_stays_out_of_the_callers_log(server, receiver, tmp_path, monkeypatch, caplog):
+    monkeypatch.setenv("OTEL_EXPORTER_OTLP_HEADERS", "Authorization: Bearer SECRET")
+    conduct_here(spec_for(server, suite={"size": 1}), tmp_path)
+    assert receiver.spans() and "SECRET" not in caplog.text
 
 
 def test_a_wrong_variable_fails_no_run(server, receiver, tmp_path, monkeypatch, capsys):

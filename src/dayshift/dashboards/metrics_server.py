@@ -46,7 +46,7 @@ class MetricsServer:
 
     def __init__(self, address: MetricsAddress, note: Callable[[str], None]) -> None:
         self._note = note
-        self._registry = CollectorRegistry()
+        self._registry = CollectorRegistry(auto_describe=True)  # or `?name[]=` would match nothing
         self._exposition = make_wsgi_app(self._registry)
         self._final = False
         self._scraped = threading.Condition()

@@ -8,6 +8,7 @@ from dayshift.campaigns.plan import PlannedModel
 from dayshift.encoding import to_json
 from dayshift.orchestrator.progress import STATUSES, Progress
 from dayshift.providers.base import Message, Usage
+from dayshift.providers.checks import provider_of
 from dayshift.store.journal import Record
 from dayshift.store.projection import OpenAttempt, Row
 from dayshift.tasks.effects import ToolRun
@@ -20,6 +21,7 @@ _PROVIDERS = {
     "azure": "azure.ai.openai",
     "azure_ai": "azure.ai.inference",
     "bedrock": "aws.bedrock",
+    "cohere_chat": "cohere",
     "gemini": "gcp.gemini",
     "mistral": "mistral_ai",
     "vertex_ai": "gcp.vertex_ai",
@@ -27,16 +29,14 @@ _PROVIDERS = {
     "xai": "x_ai",
 }
 """Where the conventions' name differs from litellm's."""
-_PARAMETERS = ("temperature", "top_p", "top_k", "seed", "frequency_penalty", "presence_penalty")
+_DOUBLES = ("temperature", "top_p", "top_k", "frequency_penalty", "presence_penalty")
+"""The conventions' type for these, also where the spec has a whole number."""
+_DEFAULT_PORTS = {"http": 80, "https": 443}
 _INPUT_COLUMNS = ("input_tokens", "cached_input_tokens", "cache_write_tokens")
 
 
 def of_totals(progress: Progress) -> Attributes:
-    cells = progress.cells.values()
-    totals: Attributes = {
-        f"dayshift.cells.{status}": sum(counts.by_status[status] for counts in cells) for status in STATUSES
-    }
-    return totals | {"dayshift.cells.pending": sum(counts.pending for counts in cells)}
+    return {f"dayshift.cells.{status}": progress.count(status) for status in (*STATUSES, "pending")}
 
 
 def of_attempt(attempt: OpenAttempt) -> Attributes:
@@ -53,16 +53,25 @@ def of_ending(end: Record) -> Attributes:
 
 
 def of_model(model: PlannedModel) -> Attributes:
-    provider, slash, name = model.spec.model.partition("/")
+    spec = model.spec
+    provider = provider_of(spec.model)
     facts: Attributes = {
         "gen_ai.operation.name": "chat",
-        "gen_ai.provider.name": _PROVIDERS.get(provider, provider) if slash else None,
-        "gen_ai.request.model": name or model.spec.model or model.name,
+        "gen_ai.provider.name": provider and _PROVIDERS.get(provider, provider),
+        "gen_ai.request.model": spec.model.split("/", 1)[-1] or model.name,
         "gen_ai.request.max_tokens": model.output_limit,
-        "server.address": urlsplit(model.spec.base_url).hostname if model.spec.base_url else None,
+        "gen_ai.request.seed": spec.params.get("seed"),
+        "gen_ai.request.stream": spec.stream or None,
         "dayshift.model": model.name,
     }
-    return _known(facts | {f"gen_ai.request.{name}": model.spec.params.get(name) for name in _PARAMETERS})
+    for name in _DOUBLES:
+        if isinstance(value := spec.params.get(name), int | float):
+            facts[f"gen_ai.request.{name}"] = float(value)
+    if spec.base_url:
+        server = urlsplit(spec.base_url)
+        facts["server.address"] = server.hostname
+        facts["server.port"] = server.port or _DEFAULT_PORTS.get(server.scheme)
+    return _known(facts)
 
 
 def of_call(row: Row, model: PlannedModel) -> Attributes:
@@ -105,7 +114,8 @@ def of_text(request: Record, answer: Record) -> Attributes:
         if system := news.get("opening", {}).get("system"):
             text["gen_ai.system_instructions"] = [{"type": "text", "content": system}]
     if reply := answer.get("message"):
-        text["gen_ai.output.messages"] = [_message(reply) | {"finish_reason": answer["stop"]}]
+        finish = "tool_call" if answer["stop"] == "stop" and reply.get("tool_calls") else answer["stop"]
+        text["gen_ai.output.messages"] = [_message(reply) | {"finish_reason": finish}]
     return {name: to_json(value).decode() for name, value in text.items()}
 
 

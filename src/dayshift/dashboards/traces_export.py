@@ -41,6 +41,15 @@ class _Complaints(logging.Handler):
             self.first = f"It cannot be reached ({errors[0]})." if errors else record.getMessage()
 
 
+def _quiet_exporter() -> OTLPSpanExporter:
+    """The SDK logs a malformed header whole, key included. That must not reach a calling program's log."""
+    propagates, _SDK_LOG.propagate = _SDK_LOG.propagate, False
+    try:
+        return OTLPSpanExporter()
+    finally:
+        _SDK_LOG.propagate = propagates
+
+
 class _Delivery(SpanExporter):
     """The OTLP exporter, and how it is faring."""
 
@@ -48,7 +57,7 @@ class _Delivery(SpanExporter):
         self.delivered = 0
         self._complaints = complaints
         self._sent_at = math.inf
-        self._otlp = OTLPSpanExporter()
+        self._otlp = _quiet_exporter()
         complaints.first = None  # of a setting, for which the exporter has taken its default
 
     def export(self, spans: Sequence[ReadableSpan]) -> SpanExportResult:
