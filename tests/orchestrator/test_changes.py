@@ -86,8 +86,24 @@ def test_unfinished_episode_that_no_longer_replays_is_refused_before_spending(se
         run_here(spec, out)
     assert len(server.requests) == 6
     run_here(spec, out, rerun_changed=True)
-    assert place(server.requests[6])[2] == 0
-    assert (statuses(out), len(server.requests)) == ({"scored": 4}, 15)
+    assert place(server.requests[6])[2] == 1  # the first request is the same, so its reply is kept
+    assert (statuses(out), len(server.requests)) == ({"scored": 4}, 14)
+
+
+def test_changed_matcher_and_answer_key_buy_only_the_replies_to_changed_questions(server, out, tmp_path):
+    server.answer = lambda seen: "It is Paris."
+    questions = tmp_path / "capitals.csv"
+
+    def spec(match):
+        return spec_for(server, suite={"suite": str(questions), "match": match})
+
+    questions.write_text("id,question,answer\na,France?,Paris\nb,Gaul?,Lyon\nc,Itly?,Rome\n")
+    run_here(spec("regex"), out)
+    questions.write_text("id,question,answer\na,France?,Paris\nb,Gaul?,Paris\nc,Italy?,Rome\n")
+    run_here(spec("contains"), out, rerun_changed=True)
+    assert counting(out).select("attempt", "goal").rows() == [(2, True), (2, True), (2, False)]
+    assert [seen.messages[-1]["content"] for seen in server.requests[3:]] == ["Italy?"]
+    assert verify(out).last_line() == "OK 3/3 cells"
 
 
 def test_mended_model_name_needs_no_permission_when_nothing_was_paid(server, out):
@@ -97,10 +113,11 @@ def test_mended_model_name_needs_no_permission_when_nothing_was_paid(server, out
     assert statuses(out) == {"scored": 4}
 
 
-def test_name_cannot_pass_to_another_model_once_it_has_replies(server, out):
+@pytest.mark.parametrize("other", [{"model": "openai/other"}, {"params": {"service_tier": "flex"}}])
+def test_name_cannot_pass_to_another_model_or_price_once_it_has_replies(server, out, other):
     run_here(spec_for(server), out)
     with pytest.raises(InputError, match="a `name` of its own"):
-        run_here(spec_for(server, model={"model": "openai/other"}), out, rerun_changed=True)
+        run_here(spec_for(server, model=other), out, rerun_changed=True)
 
 
 def test_model_dropped_from_the_spec_stays_in_the_report(server, out):

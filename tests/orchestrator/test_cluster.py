@@ -67,7 +67,10 @@ def test_campaign_uses_a_node_that_joins_and_survives_its_death(nodes, server, o
     (tmp_path / ".env").write_text("NODE_KEY=sk-from-dotenv\n")
     model = {"concurrency": 6, "api_key_env": "NODE_KEY"}
     spec = spec_for(server, suite={"suite": str(suite_file), "size": 300}, model=model)
-    driver = start("run", write_spec(tmp_path, spec), "--out", out, "--address", nodes.address, env=nodes.env)
+    # No socket fits under so long a path, so Ray carries every message, as it does between machines.
+    (far := tmp_path / ("x" * 100)).mkdir()
+    env = nodes.env | {"TMPDIR": str(far)}
+    driver = start("run", write_spec(tmp_path, spec), "--out", out, "--address", nodes.address, env=env)
     wait_for(lambda: server.requests or driver.poll() is not None)
     suite_file.unlink()  # the second node can get it only through Ray
     raylet = int(nodes.order("add"))
@@ -107,3 +110,23 @@ def test_dead_address_is_a_clear_error(server, out, tmp_path):
         address = gone.url.split("/")[2]
     result = dayshift_here("run", write_spec(tmp_path, spec_for(server)), "--out", out, "--address", address)
     assert (result.code, "cannot join the Ray cluster" in result.err) == (2, True)
+
+
+OWN_RAY = """
+import asyncio, sys, ray, pytest
+from dayshift import InputError
+from dayshift.orchestrator.cluster import ray_cluster
+from dayshift.orchestrator.handles import NodeClosed
+
+ray.init(address=sys.argv[1])
+with pytest.raises(InputError, match="Leave `address` out"), ray_cluster(sys.argv[1]):
+    pass
+with pytest.raises(NodeClosed), ray_cluster(None) as cluster:
+    asyncio.run(cluster.spawn(ray.NodeID.from_random().hex()))
+"""
+
+
+def test_a_ray_that_the_user_started_is_used_as_it_is(nodes):
+    command = [sys.executable, "-c", OWN_RAY, nodes.address]
+    ran = subprocess.run(command, env=os.environ | nodes.env, capture_output=True, start_new_session=True)
+    assert ran.returncode == 0, ran.stderr

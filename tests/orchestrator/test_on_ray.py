@@ -38,9 +38,11 @@ def test_thirty_models_put_every_cell_in_parquet_once_and_leave_nothing_behind(s
     server.answer = gate = Gate(first=3000)
     models = [f"m{number}" for number in range(30)]
     spec = spec_for(server, models, {"size": 44, "turns": 2}, {"concurrency": 3}, observations=2)
-    driver = start(
-        "run", write_spec(tmp_path, spec), "--out", out, "--json", env={"RAY_ADDRESS": "127.0.0.1:9"}
-    )
+    inside_a_ray_job = {
+        "RAY_ADDRESS": "127.0.0.1:9",
+        "RAY_JOB_CONFIG_JSON_ENV_VAR": '{"runtime_env": {"env_vars": {"A": "b"}}}',
+    }
+    driver = start("run", write_spec(tmp_path, spec), "--out", out, "--json", env=inside_a_ray_job)
     wait_for(lambda: gate.held == 90 and table(out, "cells").height > 0)
     family = psutil.Process(driver.pid).children(recursive=True)
     assert not [each for each in family if "dashboard.py" in " ".join(each.cmdline())]

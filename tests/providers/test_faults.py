@@ -157,6 +157,7 @@ def test_running_out_of_output_tokens_is_the_models_doing_even_as_an_error():
         ("MISSING_THOUGHT_SIGNATURE", "bad_request"),
         ("PUP_LIMITED_DISABLED", "rejected_key"),
         ("abort", "server_error"),
+        ("TIMEOUT", "server_error"),
     ],
 )
 def test_empty_replies_are_put_down_to_the_right_party(finish, expected, rest):

@@ -17,6 +17,7 @@ def test_every_recorded_format_is_split_into_counts_that_do_not_overlap():
     ("raw", "expected"),
     [
         ({"prompt_tokens": 9, "completion_tokens": 2}, {"input_tokens": 9, "output_tokens": 2}),
+        ({"billed_units": {"input_tokens": 9, "output_tokens": 2}}, {"input_tokens": 9, "output_tokens": 2}),
         ({"prompt_eval_count": 9, "eval_count": 2}, {"input_tokens": 9, "output_tokens": 2}),
         ({"prompt_tokens": "9", "completion_tokens": 2.0}, {"input_tokens": 9, "output_tokens": 2}),
         ({"prompt_tokens": 9, "completion_tokens": 0}, {"input_tokens": 9, "output_tokens": 0}),

@@ -132,7 +132,7 @@ class _InProcessWorker:
         self._closing = asyncio.ensure_future(close())
 
 
-class _InProcessCluster:
+class InProcessCluster:
     """The real worker, ledger, journal and HTTP. Only Ray's transport is left out."""
 
     def nodes(self):
@@ -144,7 +144,7 @@ class _InProcessCluster:
 
 def _run(plan, **options):
     notes = Notes()
-    cluster = lambda address: contextlib.nullcontext(_InProcessCluster())  # noqa: E731
+    cluster = lambda address: contextlib.nullcontext(InProcessCluster())  # noqa: E731
     invocation = run_campaign(plan, Options(cluster=cluster, **options), notes)
     invocation.notes = notes.text
     return invocation

@@ -17,6 +17,7 @@ from dayshift.campaigns.suites import SuiteResolver
 from dayshift.errors import InputError, Problem, suggest
 from dayshift.inputs.documents import Document, Place, read_document
 from dayshift.phrases import some_of
+from dayshift.pricing.catalogue import priced_as
 from dayshift.pricing.files import read_tariffs
 from dayshift.sandboxes.process import sandbox_problem
 from dayshift.store.folder import RunFolder
@@ -142,7 +143,11 @@ def _model_resolver(reading: Reading, spec: Spec, overrides: _Overrides, folder:
             reading.problems += error.problems
     if folder.has_plan():
         known = folder.read_plan().models
-        frozen = {(name, known[name].model): t for name, t in folder.read_tariffs().items() if name in known}
+        frozen = {
+            (name, priced_as(known[name].model, known[name].params)): tariff
+            for name, tariff in folder.read_tariffs().items()
+            if name in known
+        }
     if overrides.frozen_cases:  # the last run may have had --tariffs
         given = folder.read_tariffs()
     return ModelResolver(reading, spec, overrides.need_keys, given, frozen)

@@ -15,7 +15,7 @@ from dayshift.campaigns.spec import HttpSpec, ModelSpec, Spec
 from dayshift.encoding import digest
 from dayshift.errors import suggest
 from dayshift.inputs.documents import Place
-from dayshift.pricing.catalogue import look_up
+from dayshift.pricing.catalogue import look_up, priced_as
 from dayshift.pricing.tariff import PriceList, Tariff
 from dayshift.providers import checks
 from dayshift.providers.base import Endpoint
@@ -34,7 +34,7 @@ class ModelResolver:
     given_tariffs: Mapping[str, PriceList]
     """From `--tariffs`, by label or model name."""
     frozen_tariffs: Mapping[tuple[str, str], PriceList]
-    """From the run folder, by label and model name."""
+    """From the run folder, by label and by what the price is for."""
     models: dict[str, PlannedModel] = field(default_factory=dict)
     places: dict[str, Place] = field(default_factory=dict)
     environment: dict[str, str] = field(default_factory=dict)
@@ -170,7 +170,7 @@ class ModelResolver:
                 at = self._where_set((*place, "tariff"), ["tariff"])
                 self.reading.problems += self.reading.document.explain(error, Tariff, at)
         given = self.given_tariffs.get(name) or self.given_tariffs.get(entry.model)
-        return given or in_spec or self.frozen_tariffs.get((name, entry.model))
+        return given or in_spec or self.frozen_tariffs.get((name, priced_as(entry.model, entry.params)))
 
     def _key(self, entry: ModelSpec, place: Place) -> str | None:
         variable = entry.api_key_env or checks.default_key_variable(entry.model, entry.base_url)

@@ -34,7 +34,7 @@ def command(
     ] = None,
     address: Address = None,
     rerun_changed: Annotated[
-        bool, typer.Option("--rerun-changed", help="Pay again for the cells that a changed spec has voided.")
+        bool, typer.Option("--rerun-changed", help="Play again the cells that a changed spec has voided.")
     ] = False,
     metrics_port: MetricsPort = None,
     metrics_host: MetricsHost = None,

@@ -39,6 +39,7 @@ class Past(NamedTuple):
     strict: bool | None
     offset: int
     """Its id if it is open, and otherwise its last record."""
+    suite_version: str
     binding: tuple[str, ...]
 
 
@@ -76,6 +77,15 @@ class Backlog:
         same_contest = (case, model) == self.binding(cell)[:2] and not self._plan.models[cell.model].agent
         return same_contest and self._plan.suites[cell.suite].differs_only_in_roles(suite)
 
+    def _may_reuse_replies(self, cell: Cell, past: Past) -> bool:
+        """After a change of case or options, a reply holds for as long as its request is the same.
+
+        A new `version` is how a suite's author asks for a fresh start.
+        """
+        model, (_, old_model, _) = self._plan.models[cell.model], past.binding
+        same_version = past.suite_version == str(self._plan.suites[cell.suite].suite.version)
+        return same_version and old_model == model.digest and not model.agent
+
     def void(self, cell: Cell) -> None:
         self.stale[cell] = self.current.pop(cell)
 
@@ -99,7 +109,7 @@ class Backlog:
         for cell, case in () if self._corrections else islice(self._plan.cells(model), self._pilot):
             if cell not in self.current:
                 past = self.stale.get(cell)
-                corrects = past.offset if past and self.is_recast(cell) else None
+                corrects = past.offset if past and self._may_reuse_replies(cell, past) else None
                 yield Work(cell, case, past.attempt + 1 if past else 1, corrects=corrects)
 
     def size(self) -> Counter[str]:
@@ -116,11 +126,21 @@ class Backlog:
 
 
 def _highest_attempts(tables: Tables) -> dict[Cell, Past]:
-    columns = [*CELL_KEY, "attempt", "status", "reason", "strict", "journal_offset", *BINDING]
+    columns = [
+        *CELL_KEY,
+        "attempt",
+        "status",
+        "reason",
+        "strict",
+        "journal_offset",
+        "suite_version",
+        *BINDING,
+    ]
     rows = latest_attempts(tables.cells.select(columns)).iter_rows()
-    highest = {Cell._make(row[:4]): Past._make((*row[4:9], row[9:])) for row in rows}
+    highest = {Cell._make(row[:4]): Past._make((*row[4:10], row[10:])) for row in rows}
     for attempt_id, attempt in tables.unfinished.open.items():
         binding = tuple(attempt.facts[name] for name in BINDING)
         cell = Cell._make(attempt.key[name] for name in CELL_KEY)
-        highest[cell] = Past(attempt.key["attempt"], "open", None, None, attempt_id, binding)
+        version = attempt.facts["suite_version"]
+        highest[cell] = Past(attempt.key["attempt"], "open", None, None, attempt_id, version, binding)
     return highest

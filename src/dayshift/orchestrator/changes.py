@@ -9,6 +9,7 @@ from dayshift.campaigns.plan import Cell, Plan
 from dayshift.errors import InputError, Problem
 from dayshift.orchestrator.backlog import Backlog
 from dayshift.phrases import counted, some_of
+from dayshift.pricing.catalogue import priced_as
 from dayshift.pricing.display import dollars
 from dayshift.pricing.tariff import PriceList
 from dayshift.runs.standing import CELL_KEY, case_list
@@ -26,8 +27,11 @@ def refuse_conflicts(plan: Plan, before: FrozenPlan, backlog: Backlog, tables: T
     problems = []
     answered = tables.calls.filter(pl.col("stop").is_not_null())
     for name in answered["callee"].unique().sort():
-        if name in plan.models and (old := before.models[name].model) != plan.models[name].spec.model:
-            message = f"the name '{name}' changed its model from {old} to {plan.models[name].spec.model}."
+        if name not in plan.models:
+            continue
+        old, new = (priced_as(m.model, m.params) for m in (before.models[name], plan.models[name].frozen()))
+        if old != new:
+            message = f"the name '{name}' changed its model from {old} to {new}."
             fix = "Calls are priced by name, so give the new model a `name` of its own."
             problems.append(Problem(message, fix, str(plan.out)))
     if backlog.stale and not rerun and not problems:

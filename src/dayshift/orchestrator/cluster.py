@@ -2,7 +2,6 @@
 
 import contextlib
 import logging
-import os
 import socket
 import sys
 from collections.abc import Iterator
@@ -11,9 +10,19 @@ from urllib.parse import urlsplit
 
 from dayshift import __version__
 from dayshift.errors import InputError, Problem
-from dayshift.orchestrator.embedded import embedded_ray
-from dayshift.orchestrator.handles import Cluster, Handle, WorkerLost
+from dayshift.orchestrator.embedded import embedded_ray, no_upload
+from dayshift.orchestrator.handles import Cluster, Handle, NodeClosed, WorkerLost
 from dayshift.orchestrator.worker import Worker
+
+
+def _loss(error: Exception) -> WorkerLost:
+    from ray import exceptions
+
+    lines = str(error).strip().splitlines() or [type(error).__name__]
+    if isinstance(error, exceptions.ActorUnschedulableError | exceptions.TaskUnschedulableError):
+        return NodeClosed(lines[-1])
+    # After a traceback the cause comes last, but the memory monitor's report begins with it.
+    return WorkerLost(lines[0] if isinstance(error, exceptions.OutOfMemoryError) else lines[-1])
 
 
 class _RayHandle:
@@ -26,7 +35,7 @@ class _RayHandle:
         try:
             return await getattr(self._actor, method).remote(*arguments)
         except ray.exceptions.RayError as error:
-            raise WorkerLost(str(error).strip().splitlines()[-1]) from None
+            raise _loss(error) from None
 
     def kill(self) -> None:
         import ray
@@ -77,7 +86,7 @@ class RayCluster:
         try:
             host, found = await ray.remote(num_cpus=0, scheduling_strategy=there)(installed).remote()
         except ray.exceptions.RayError as error:
-            raise WorkerLost(str(error)) from None
+            raise _loss(error) from None
         if found != f"Dayshift {__version__}":
             message = f"the node {host} has {found}, and this machine has Dayshift {__version__}."
             raise InputError(Problem(message, "Install the same version on every node."))
@@ -86,7 +95,10 @@ class RayCluster:
 @contextlib.contextmanager
 def ray_cluster(address: str | None) -> Iterator[Cluster]:
     """A cluster to join; or the Ray that this process has already started; or a private one."""
-    if address is None and "ray" in sys.modules and sys.modules["ray"].is_initialized():
+    if "ray" in sys.modules and sys.modules["ray"].is_initialized():
+        if address is not None:
+            message = f"this process has already started Ray, so it cannot join {address}."
+            raise InputError(Problem(message, "Leave `address` out, or call ray.shutdown() first."))
         yield RayCluster(embedded=False)
     elif address is None:
         with embedded_ray():
@@ -98,7 +110,6 @@ def ray_cluster(address: str | None) -> Iterator[Cluster]:
 
 @contextlib.contextmanager
 def _joined(address: str) -> Iterator[None]:
-    os.environ["RAY_ENABLE_UV_RUN_RUNTIME_ENV"] = "0"  # or Ray uploads the current folder, .env included
     fix = "Give the head's HOST:PORT. All machines need the same Ray, Python and RAY_AUTH_TOKEN."
     try:
         if address != "auto":
@@ -109,7 +120,8 @@ def _joined(address: str) -> Iterator[None]:
             socket.create_connection((parts.hostname, parts.port), timeout=10).close()
         import ray
 
-        ray.init(address=address, logging_level=logging.CRITICAL, log_to_driver=False)
+        with no_upload():
+            ray.init(address=address, logging_level=logging.CRITICAL, log_to_driver=False)
     except Exception as error:
         reason = " ".join(str(error).split())
         raise InputError(Problem(f"cannot join the Ray cluster at {address}: {reason}.", fix)) from None

@@ -26,7 +26,8 @@ _SETTINGS = {
     "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",  # no address but loopback, on Linux too
     "RAY_USAGE_STATS_ENABLED": "0",
     "RAY_USAGE_STATS_REPORT_URL": "http://127.0.0.1:9/",
-    "RAY_ENABLE_UV_RUN_RUNTIME_ENV": "0",  # under `uv run`, Ray would upload this folder and its .env
+    "RAY_memory_monitor_refresh_ms": "0",  # or a machine short of memory would cost paid replies
+    "RAY_ENABLE_UV_RUN_RUNTIME_ENV": "0",  # as `no_upload`, for the workers
     "RAY_enable_worker_prestart": "0",
     "RAY_prestart_worker_first_driver": "0",
     "RAY_worker_niceness": "0",  # at Ray's 15, a busy machine would add to every measured latency
@@ -37,6 +38,8 @@ _SETTINGS = {
     "RAY_enable_core_worker_ray_event_to_aggregator": "0",
     "RAY_event_stats": "0",
 }
+_OF_ANOTHER_RAY = ("RAY_JOB_CONFIG_JSON_ENV_VAR", "RAY_RUNTIME_ENV_HOOK", "RAY_REDIS_ADDRESS")
+"""Set inside a Ray job or on a cluster's node. A private Ray that obeyed them would hang, or share state."""
 _AGENT_COMMANDS = ("--dashboard_agent_command", "--runtime_env_agent_command")
 _NO_PORT = -1
 _PREFIX = "dayshift-ray-"
@@ -52,6 +55,8 @@ def embedded_ray() -> Iterator[None]:
     folder = tempfile.mkdtemp(prefix=f"{_PREFIX}{os.getpid()}-", dir=parent)
     token = {"RAY_AUTH_TOKEN": os.environ.get("RAY_AUTH_TOKEN", _TOKEN)}  # or Ray writes one to ~/.ray
     with mock.patch.dict(os.environ, _SETTINGS | token), socket.socket() as closed:
+        for variable in _OF_ANOTHER_RAY:
+            os.environ.pop(variable, None)
         import ray
         from ray._private import ray_constants, worker
         from ray._private.node import Node
@@ -61,6 +66,7 @@ def embedded_ray() -> Iterator[None]:
         try:
             with (
                 mock.patch.object(ray_constants, "ENABLE_RAY_CLUSTER", False),  # if Ray was imported earlier
+                no_upload(),
                 _without_agents(closed.getsockname()[1]),
                 mock.patch.object(Node, "start_api_server"),
                 mock.patch.object(Node, "start_monitor"),
@@ -93,6 +99,15 @@ def embedded_ray() -> Iterator[None]:
                 with contextlib.suppress(psutil.Error):
                     process.kill()
             shutil.rmtree(folder, ignore_errors=True)
+
+
+@contextlib.contextmanager
+def no_upload() -> Iterator[None]:
+    """Under `uv run`, `ray.init` would send the current folder to the cluster, `.env` included."""
+    from ray._private import ray_constants
+
+    with mock.patch.object(ray_constants, "RAY_ENABLE_UV_RUN_RUNTIME_ENV", False):
+        yield
 
 
 @contextlib.contextmanager

@@ -8,6 +8,10 @@ class WorkerLost(Exception):
     pass
 
 
+class NodeClosed(WorkerLost):
+    """The node is alive but takes no new work, as when it is being drained."""
+
+
 class Handle(Protocol):
     async def call(self, method: str, *arguments: Any) -> Any:
         """Raises `WorkerLost`."""

@@ -43,9 +43,8 @@ class Isolator:
         import ray
 
         context = ray.get_runtime_context()
-        here = ray.util.scheduling_strategies.NodeAffinitySchedulingStrategy(
-            context.get_node_id(), soft=False
-        )
+        # Soft, or every cell would seem to crash on a node that is being drained.
+        here = ray.util.scheduling_strategies.NodeAffinitySchedulingStrategy(context.get_node_id(), soft=True)
         task = ray.remote(num_cpus=0, max_calls=1, max_retries=0, scheduling_strategy=here)(_play_alone)
         async with self._room:
             process = self._processes[job.lease] = _Process(live or offline)

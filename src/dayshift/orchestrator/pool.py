@@ -11,7 +11,7 @@ from typing import Protocol
 
 from dayshift.errors import InputError, Problem
 from dayshift.orchestrator.background import Background
-from dayshift.orchestrator.handles import Cluster, Handle, WorkerLost
+from dayshift.orchestrator.handles import Cluster, Handle, NodeClosed, WorkerLost
 from dayshift.orchestrator.protocol import Setup, ToLedger, ToWorker
 from dayshift.orchestrator.screening import MAX_FAILED_STARTS
 from dayshift.orchestrator.shortcut import with_shortcut
@@ -104,7 +104,7 @@ class Pool:
             if not problem:
                 link.handle = handle = await with_shortcut(handle)
         except WorkerLost as lost:
-            self._failed_starts[link.node] += 1
+            self._failed_starts[link.node] += not isinstance(lost, NodeClosed)
             if self._failed_starts[link.node] < MAX_FAILED_STARTS:
                 raise
             problem = str(lost)

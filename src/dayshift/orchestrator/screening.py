@@ -32,9 +32,10 @@ class _Screener:
         self._worker: Handle | None = None
 
     async def start(self, load_suites: bool) -> None:
-        for _ in range(MAX_FAILED_STARTS):
+        for tried in range(MAX_FAILED_STARTS):
+            nodes = list(self._cluster.nodes())
             try:
-                self._worker = await self._cluster.spawn(next(iter(self._cluster.nodes())))
+                self._worker = await self._cluster.spawn(nodes[tried % len(nodes)])
                 await self._worker.call("prepare", self._setup, load_suites)
                 return
             except WorkerLost:

@@ -1,6 +1,7 @@
 """The thread on which suite code runs, apart from the event loop that times requests and commits replies."""
 
 import asyncio
+import contextlib
 import threading
 from collections import deque
 from collections.abc import Awaitable, Callable
@@ -19,9 +20,10 @@ class _Mailbox:
 
     def post(self, work: Callable[[], object]) -> None:
         self._work.append(work)
-        if not self._woken and not self.loop.is_closed():
+        if not self._woken:
             self._woken = True
-            self.loop.call_soon_threadsafe(self._drain)
+            with contextlib.suppress(RuntimeError):  # the loop has closed
+                self.loop.call_soon_threadsafe(self._drain)
 
     def _drain(self) -> None:
         self._woken = False
@@ -35,7 +37,11 @@ class Stage:
         self._stage = _Mailbox(asyncio.new_event_loop())
         self._tasks: set[asyncio.Task[Any]] = set()
         self._answered = True
-        threading.Thread(target=self._stage.loop.run_forever, name="suite code", daemon=True).start()
+        threading.Thread(target=self._run, name="suite code", daemon=True).start()
+
+    def _run(self) -> None:
+        with contextlib.closing(self._stage.loop) as loop:
+            loop.run_forever()
 
     def on_stage(self, work: Callable[[], Awaitable[T]]) -> "asyncio.Future[T]":
         """Call from the worker's loop."""

@@ -35,7 +35,8 @@ def look_up(model: str, base_url: str | None, params: Mapping[str, Any]) -> Pric
     if not (found := find_entry(model, base_url)):
         return None
     provider, entry = found
-    options = _priced_options(provider, params)
+    asked = _priced_options(params).items()
+    options = {name: value for name, value in asked if (provider.id, value) not in _NO_SURCHARGE}
     if options and not _has_prices_for(options, provider, entry):
         return None
     tariffs = list(_tariffs(entry, options))
@@ -45,14 +46,16 @@ def look_up(model: str, base_url: str | None, params: Mapping[str, Any]) -> Pric
     return PriceList.of(tariffs, f"genai-prices {__version__}, {provider.id}/{entry.id}{variant}")
 
 
-def _priced_options(provider: "Provider", params: Mapping[str, Any]) -> dict[str, str]:
+def priced_as(model: str, params: Mapping[str, Any]) -> str:
+    """What a price is for, such as `openai/gpt-6 (service_tier: flex)`."""
+    return model + "".join(f" ({name}: {value})" for name, value in _priced_options(params).items())
+
+
+def _priced_options(params: Mapping[str, Any]) -> dict[str, str]:
+    """The parameters that ask for another price than the standard one."""
     sent = as_sent(params)
     asked = {name: str(sent[name]).lower() for name in _PRICED_OPTIONS if sent.get(name)}
-    return {
-        name: value
-        for name, value in asked.items()
-        if value not in _STANDARD and (provider.id, value) not in _NO_SURCHARGE
-    }
+    return {name: value for name, value in asked.items() if value not in _STANDARD}
 
 
 def _has_prices_for(options: dict[str, str], provider: "Provider", entry: "ModelInfo") -> bool:

@@ -18,7 +18,7 @@ from pydantic import (
 )
 
 from dayshift.pricing.rates import Ceiling, Rates
-from dayshift.providers.base import Usage
+from dayshift.providers.base import Usage, prompt_tokens
 
 # With so many places in a price, any sum below ten billion dollars is exact in Decimal's 28 digits.
 PRICE_PLACES = 12
@@ -194,8 +194,7 @@ class PriceList(BaseModel):
         """The price of one request. Without cache counts, all its input is taken as uncached."""
         if "input_tokens" not in usage or "output_tokens" not in usage:
             return None
-        cached = usage.get("cached_input_tokens", 0) + usage.get("cache_write_tokens", 0)
-        return self.at(at).rates(usage["input_tokens"] + cached).charge(usage)
+        return self.at(at).rates(prompt_tokens(usage)).charge(usage)
 
     def worst_case(self, max_input_tokens: int, max_output_tokens: int, at: datetime) -> Decimal:
         """The most that a request within these bounds can cost. Searches have no bound, and are left out."""

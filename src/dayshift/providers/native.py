@@ -10,7 +10,7 @@ from dayshift.providers.wire import Wire, parse_json
 
 Path = tuple[str | int, ...]
 
-USAGE_PATHS: tuple[Path, ...] = (("usage",), ("message", "usage"), ("usageMetadata",))
+USAGE_PATHS: tuple[Path, ...] = (("usage",), ("message", "usage"), ("delta", "usage"), ("usageMetadata",))
 FINISH_PATHS: tuple[Path, ...] = (
     ("stop_reason",),  # Anthropic
     ("delta", "stop_reason"),

@@ -26,7 +26,7 @@ FINISH_REASONS: dict[Stop, tuple[str, ...]] = {
     "context_overflow": ("model_context_window_exceeded", "model_length"),
 }
 STOP_BY_FINISH = {finish: stop for stop, finishes in FINISH_REASONS.items() for finish in finishes}
-PROVIDER_GAVE_UP = ("error", "abort", "insufficient_system_resource", "network_error", "other")
+PROVIDER_GAVE_UP = ("error", "abort", "insufficient_system_resource", "network_error", "timeout", "other")
 FAULT_BY_FINISH: dict[str, FaultKind] = {
     **dict.fromkeys(PROVIDER_GAVE_UP, "server_error"),
     "missing_thought_signature": "bad_request",  # Gemini

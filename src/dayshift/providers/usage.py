@@ -40,6 +40,8 @@ def _counts(raw: Raw) -> Counts:
         return _openai(raw, "input_tokens", "output_tokens")
     if "promptTokenCount" in raw:
         return _gemini(raw)
+    if billed := _part(raw, "billed_units"):  # Cohere
+        return {name: _count(billed.get(name)) for name in ("input_tokens", "output_tokens")}
     if "inputTokens" in raw:
         return _bedrock(raw)
     return {

@@ -21,6 +21,9 @@ from dayshift.tasks.effects import CONTESTANT
 
 SIGNIFICANT_DIGITS = 6
 
+_CONTESTANT = dict.fromkeys(("model", "model_digest"), pl.String)
+_STRATUM = dict.fromkeys(("category", "scenario"), pl.String)
+
 
 def forecast(plan: Plan, earlier: Dataset | None = None, own: Dataset | None = None) -> Forecast:
     """`earlier` is any run to learn from. `own` is this campaign's run so far, whose spend counts too."""
@@ -57,20 +60,26 @@ def forecast(plan: Plan, earlier: Dataset | None = None, own: Dataset | None = N
 
 def _cells_left(plan: Plan, own: Dataset | None) -> dict[tuple[str, str], Counter[Stratum]]:
     """By contestant and suite, for those that have any."""
-    left = {}
+    contestants = pl.DataFrame(
+        [(name, plan.models[name].digest) for name in plan.contestants], _CONTESTANT, orient="row"
+    )
+    left: dict[tuple[str, str], Counter[Stratum]] = defaultdict(Counter)
     for name, suite in plan.suites.items():
-        cases = Counter[Stratum]((case.category, case.scenario) for case in suite.cases)
-        assigned = Counter({stratum: count * plan.spec.observations for stratum, count in cases.items()})
-        ended = _cells_ended(plan, suite, own) if own else {}
-        for model in plan.contestants:
-            if strata := assigned - ended.get((model, plan.models[model].digest), Counter()):
-                left[model, name] = strata
-    return left
+        cases = pl.DataFrame([(case.category, case.scenario) for case in suite.cases], _STRATUM, orient="row")
+        strata = cases.group_by(*_STRATUM, maintain_order=True).agg(cells=pl.len() * plan.spec.observations)
+        counts = contestants.join(strata, how="cross", maintain_order="left_right")
+        if own:
+            ended = _cells_ended(plan, suite, own).group_by(*_CONTESTANT, *_STRATUM).len("ended")
+            counts = counts.join(ended, on=[*_CONTESTANT, *_STRATUM], how="left", maintain_order="left")
+            counts = counts.with_columns(pl.col("cells").cast(pl.Int64) - pl.col("ended").fill_null(0))
+        for model, *stratum, cells in counts.filter(pl.col("cells") > 0)["model", *_STRATUM, "cells"].rows():
+            left[model, name][tuple(stratum)] = cells
+    return dict(left)
 
 
-def _cells_ended(plan: Plan, suite: PlannedSuite, own: Dataset) -> dict[tuple[str, str], Counter[Stratum]]:
-    """By model and its digest. `run` leaves an excluded cell alone, so that has ended too."""
-    cells = own.cells.filter(
+def _cells_ended(plan: Plan, suite: PlannedSuite, own: Dataset) -> pl.DataFrame:
+    """`run` leaves an excluded cell alone, so that has ended too."""
+    return own.cells.filter(
         pl.col("status").is_in(["scored", "excluded"]),
         pl.col("observation") <= plan.spec.observations,
         pl.col("case").is_in([case.id for case in suite.cases]),
@@ -78,11 +87,6 @@ def _cells_ended(plan: Plan, suite: PlannedSuite, own: Dataset) -> dict[tuple[st
         suite=suite.name,
         suite_digest=suite.digest,
     )
-    counts = cells.group_by("model", "model_digest", "category", "scenario").len()
-    ended: dict[tuple[str, str], Counter[Stratum]] = defaultdict(Counter)
-    for model, digest, category, scenario, count in counts.rows():
-        ended[model, digest][category, scenario] = count
-    return ended
 
 
 def _parts(contestant: str, suite: PlannedSuite, sample: Sample, left: Counter[Stratum]) -> Iterator[Part]:

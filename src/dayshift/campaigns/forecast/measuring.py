@@ -16,7 +16,7 @@ from dayshift.tasks.effects import CONTESTANT
 MAX_CELLS = 1000
 """For each model and suite. More would slow the forecast and hardly narrow it."""
 ENOUGH_CELLS = 250
-"""Nor does a sample beyond this need more cells than are left, whose own scatter is then half of the doubt."""
+"""Beyond this, no more are sampled than are left to play: their own scatter is then half of the doubt."""
 
 Cast = Mapping[str, PlannedModel]
 """The model that plays each role."""

@@ -1,0 +1,42 @@
+import contextlib
+
+import pytest
+
+from dayshift import InputError
+from dayshift.campaigns.loading import load_plan
+from dayshift.orchestrator import pool
+from dayshift.orchestrator.campaign import Options, Watcher, run_campaign
+from dayshift.orchestrator.handles import NodeClosed, WorkerLost
+from tests.support.campaigns import InProcessCluster, spec_for, statuses
+
+
+class Unwilling(InProcessCluster):
+    def __init__(self, error):
+        self.errors = [error("no")] * 10
+
+    async def spawn(self, node):
+        if self.errors:
+            raise self.errors.pop()
+        return await super().spawn(node)
+
+
+@pytest.fixture
+def run_on(server, out, monkeypatch):
+    monkeypatch.setattr(pool, "LOOK_EVERY_S", 0.01)
+
+    def run(cluster):
+        options = Options(cluster=lambda address: contextlib.nullcontext(cluster))
+        run_campaign(load_plan(spec_for(server), out=out), options, Watcher())
+
+    return run
+
+
+def test_node_that_is_being_drained_does_not_end_the_campaign(run_on, out):
+    run_on(Unwilling(NodeClosed))
+    assert statuses(out) == {"scored": 4}
+
+
+def test_worker_that_never_starts_is_an_error_and_spends_nothing(run_on, server):
+    with pytest.raises(InputError, match="a worker cannot start"):
+        run_on(Unwilling(WorkerLost))
+    assert not server.requests

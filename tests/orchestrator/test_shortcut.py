@@ -1,0 +1,70 @@
+import asyncio
+import tempfile
+from pathlib import Path
+
+import pytest
+
+from dayshift.orchestrator.handles import WorkerLost
+from dayshift.orchestrator.shortcut import connect_to_ledger, serve_ledger, with_shortcut
+
+
+class Echo:
+    """A worker whose news is whatever it has been sent. It has no `poll` or `push` but through a socket."""
+
+    def __init__(self, sees_our_files=True):
+        self.sees_our_files, self.heard, self.serving = sees_our_files, [], None
+
+    async def call(self, method, path):
+        assert method == "take_shortcut"
+        if streams := await connect_to_ledger(path if self.sees_our_files else f"{path}-elsewhere"):
+            self.serving = asyncio.create_task(serve_ledger(streams, self.push, self.news))
+        return streams is not None
+
+    async def push(self, batch):
+        self.heard.append(batch)
+
+    async def news(self):
+        while b"go" not in self.heard:
+            await asyncio.sleep(0.001)
+        return b"".join(self.heard)
+
+    def kill(self):
+        pass
+
+
+@pytest.fixture
+def temporary(monkeypatch):
+    with tempfile.TemporaryDirectory() as folder:
+        monkeypatch.setattr(tempfile, "tempdir", folder)
+        yield folder
+
+
+def test_a_push_overtakes_an_open_poll_and_large_batches_arrive_whole():
+    async def exchange():
+        worker, large = Echo(), bytes(range(256)) * 40_000
+        handle = await with_shortcut(worker)
+        poll = asyncio.create_task(handle.call("poll", large))
+        await asyncio.sleep(0)
+        await handle.call("push", b"go")
+        assert await poll == large + b"go"
+        handle.kill()
+        await worker.serving
+
+    asyncio.run(exchange())
+
+
+def test_a_closed_socket_is_a_lost_worker():
+    async def exchange():
+        worker = Echo()
+        handle = await with_shortcut(worker)
+        asyncio.get_running_loop().call_later(0.01, worker.serving.cancel)
+        await handle.call("poll", b"")
+
+    with pytest.raises(WorkerLost):
+        asyncio.run(exchange())
+
+
+def test_a_worker_on_another_machine_keeps_its_handle_and_no_socket_is_left(temporary):
+    worker = Echo(sees_our_files=False)
+    assert asyncio.run(with_shortcut(worker)) is worker
+    assert not list(Path(temporary).iterdir())
