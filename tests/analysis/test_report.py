@@ -4,7 +4,7 @@ from datetime import date
 import pytest
 
 from dayshift.analysis.report import build_report
-from dayshift.dashboards.results_text import percent
+from dayshift.dashboards.wording import percent
 from dayshift.pricing.tariff import PriceList
 from dayshift.store.plan import SuiteDisplay
 from dayshift.tasks.suite import Metric

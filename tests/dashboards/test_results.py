@@ -8,16 +8,17 @@ from rich.console import Console
 from dayshift.analysis.report import build_report
 from dayshift.dashboards.junit import junit
 from dayshift.dashboards.markdown import markdown
-from dayshift.dashboards.results import print_results, report_sections
-from dayshift.dashboards.results_text import percent
+from dayshift.dashboards.results import report_sections
 from dayshift.dashboards.spreadsheet import results_csv
+from dayshift.dashboards.terminal import print_sections
+from dayshift.dashboards.wording import percent
 from dayshift.store.plan import SuiteDisplay
 from tests.support.datasets import call, cell, cells, dataset, tariffs
 
 
 def screen(data, width=80, details=False):
     console = Console(file=io.StringIO(), width=width, force_terminal=True, color_system=None)
-    print_results(build_report(data), console, details)
+    print_sections(report_sections(build_report(data), details), console)
     return console.file.getvalue()
 
 

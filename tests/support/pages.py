@@ -57,7 +57,8 @@ def played_run(folder, private=False):
 
 def write_page(folder):
     run = open_run(folder)
-    return write_run_report(run, build_report(run.dataset()))
+    dataset = run.dataset()
+    return write_run_report(run, build_report(dataset), dataset)
 
 
 def page_of(dataset, folder):

@@ -10,10 +10,9 @@ from math import comb
 import polars as pl
 from pydantic import BaseModel
 
-from dayshift.analysis.rates import IS_SCORED, Key, keyed
+from dayshift.analysis.rates import IS_SCORED, RESULT, Key, keyed
 from dayshift.tasks.suite import Metric
 
-RESULT = ["model", "suite"]
 MAX_POINTS = 20
 
 

@@ -6,8 +6,8 @@ The weights and the timing bands are those of the sample reports of smfworks/smf
 import polars as pl
 from pydantic import BaseModel
 
-from dayshift.analysis.breakdowns import RESULT
-from dayshift.analysis.rates import Key, keyed
+from dayshift.analysis.rates import RESULT, Key, keyed
+from dayshift.tasks.effects import CONTESTANT
 
 WEIGHTS = {"accuracy": 0.5, "timing": 0.25, "reliability": 0.25}
 TIMING_BANDS = ((30, 1.0), (60, 0.7))
@@ -40,7 +40,7 @@ def composites(cells: pl.DataFrame, calls: pl.DataFrame) -> dict[Key, Composite]
     by_cell = (
         calls.lazy()
         # A lost request is one that was in flight when Dayshift itself stopped.
-        .filter(pl.col("role") == "model", pl.col("error").ne_missing("lost"))
+        .filter(pl.col("role") == CONTESTANT, pl.col("error").ne_missing("lost"))
         .join(scores.lazy(), on=_CELL)
         .group_by(_CELL)
         .agg(

@@ -9,10 +9,11 @@ from pydantic import BaseModel
 from dayshift.analysis.breakdowns import CheckRate, Point, Unscored
 from dayshift.analysis.composite import Composite
 from dayshift.analysis.pairs import Difference
-from dayshift.analysis.rates import Measure, Rates
+from dayshift.analysis.rates import MEASURES, Measure, Rates
 from dayshift.analysis.speed import Speed
 from dayshift.analysis.spend import ResultSpend, Spend
 from dayshift.store.plan import SuiteDisplay
+from dayshift.tasks.suite import Metric
 
 
 class Category(Rates):
@@ -57,6 +58,12 @@ class Result(ResultSpend, Rates, _Name):
         """The rates by which it is ranked."""
         return self.ranked_rates or self
 
+    @property
+    def competes_on_cost(self) -> bool:
+        """A ranked model of known cost. One whose requests all lack usage would look free."""
+        priced = self.cost_per_case_usd is not None and self.calls_without_usage < self.calls
+        return bool(self.rank) and priced and not self.baseline
+
 
 class HeadToHead(Difference):
     """A is the higher in the ranking."""
@@ -73,8 +80,13 @@ class SuiteSummary(SuiteDisplay):
     head_to_head: list[HeadToHead]
     notes: list[str]
 
+    def metric(self, name: str) -> Metric:
+        """One that the suite did not declare is a plain number."""
+        declared = (metric for metric in self.metrics if metric.name == name)
+        return next(declared, None) or Metric(name=name, unit="number")
 
-_COLUMNS = {
+
+COLUMNS = {
     **dict.fromkeys(["model", "suite"], pl.String),
     "baseline": pl.Boolean,
     **dict.fromkeys(["rank", "group"], pl.Int64),
@@ -114,11 +126,11 @@ class Report(BaseModel):
         rows = []
         for result in self.results:
             values = dict(result)
-            for measure in ("goal", "strict", "score"):
+            for measure in MEASURES:
                 values[f"{measure}_low"], values[f"{measure}_high"] = result.interval(measure) or (None, None)
-            rows.append({column: values[column] for column in _COLUMNS})
+            rows.append({column: values[column] for column in COLUMNS})
         return rows
 
     def frame(self) -> pl.DataFrame:
         """A row for each model and suite. Dollars are floats here, to sort and plot by."""
-        return pl.DataFrame(self.rows(), schema=_COLUMNS, strict=False)
+        return pl.DataFrame(self.rows(), schema=COLUMNS, strict=False)

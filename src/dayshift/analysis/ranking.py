@@ -9,19 +9,17 @@ import polars as pl
 from dayshift.analysis.figures import HeadToHead, Result
 from dayshift.analysis.intervals import ALPHA
 from dayshift.analysis.pairs import CaseMeans
-from dayshift.analysis.rates import IS_SCORED, Measure
+from dayshift.analysis.rates import IS_SCORED, MEASURES, Measure
 from dayshift.analysis.significance import holm, smallest_sign_flip_p
 from dayshift.store.plan import SuiteDisplay
-
-_MEASURES: tuple[Measure, ...] = ("strict", "goal", "score")
 
 
 def ranking_measure(cells: pl.DataFrame, display: SuiteDisplay) -> Measure:
     """The strict rate, unless the suite is scored in other units or some outside results lack it."""
     if display.score_unit != "fraction":
         return "score"
-    scored = cells.select("status", *_MEASURES).filter(IS_SCORED)
-    return min(_MEASURES, key=lambda measure: scored[measure].null_count())
+    scored = cells.select("status", *MEASURES).filter(IS_SCORED)
+    return min(MEASURES, key=lambda measure: scored[measure].null_count())
 
 
 def ranked_cells(cells: pl.DataFrame, display: SuiteDisplay) -> pl.DataFrame:
@@ -82,12 +80,9 @@ def mark_groups(ranked: Sequence[Result], pairs: Sequence[HeadToHead]) -> None:
 def mark_frontier(ranked: Sequence[Result], measure: Measure) -> None:
     """By cost per case, which is fair to a model with fewer observations. Unknown costs take no part."""
     points = {
-        result.model: (-result.cost_per_case_usd, quality)
+        result.model: (-(result.cost_per_case_usd or 0), result.headline.value(measure) or 0)
         for result in ranked
-        if not result.baseline
-        and result.cost_per_case_usd is not None
-        and result.calls_without_usage < result.calls
-        and (quality := result.headline.value(measure)) is not None
+        if result.competes_on_cost
     }
     for result in ranked:
         if own := points.get(result.model):

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from statistics import fmean
-from typing import Any, Literal
+from typing import Any, Literal, get_args
 
 import numpy as np
 import polars as pl
@@ -16,6 +16,9 @@ Key = tuple[Any, ...]
 Interval = tuple[float, float]
 Measure = Literal["strict", "goal", "score"]
 
+MEASURES: tuple[Measure, ...] = get_args(Measure)
+RESULT = ["model", "suite"]
+"""The columns that name one contestant's result on one suite."""
 STATUSES = ("scored", "excluded", "aborted", "pending")
 IS_SCORED = pl.col("status") == "scored"
 
@@ -55,6 +58,15 @@ class Rates(BaseModel):
     score: float | None
     score_interval: Interval | None
 
+    @property
+    def played(self) -> int:
+        """The cells over which a cost is shared."""
+        return self.assigned - self.pending
+
+    @property
+    def strict_passes(self) -> int:
+        return sum(observation.strict or 0 for observation in self.observations)
+
     def value(self, measure: Measure) -> float | None:
         return {"strict": self.strict_rate, "goal": self.goal_rate, "score": self.score}[measure]
 
@@ -73,7 +85,7 @@ def keyed(frame: pl.DataFrame, keys: Sequence[str]) -> Iterator[tuple[Key, dict[
 
 
 def rates_by(cells: pl.DataFrame, keys: Sequence[str], score_unit: Unit = "fraction") -> dict[Key, Rates]:
-    measures = pl.col("goal", "strict", "score").filter(IS_SCORED)
+    measures = pl.col(MEASURES).filter(IS_SCORED)
     by_observation = cells.group_by(*keys, "observation").agg(
         pl.len().alias("assigned"),
         *((pl.col("status") == status).sum().alias(status) for status in STATUSES),
@@ -84,7 +96,7 @@ def rates_by(cells: pl.DataFrame, keys: Sequence[str], score_unit: Unit = "fract
     by_scenario = (
         cells.filter(IS_SCORED)
         .group_by(*keys, "scenario")
-        .agg(pl.col("goal", "strict", "score").mean(), size=pl.len(), cases=pl.col("case").n_unique())
+        .agg(pl.col(MEASURES).mean(), size=pl.len(), cases=pl.col("case").n_unique())
         .sort("scenario")
     )
     scenarios = by_scenario.partition_by(keys, as_dict=True)

@@ -6,18 +6,15 @@ from datetime import date
 import polars as pl
 
 from dayshift.analysis import breakdowns, caveats, ranking
-from dayshift.analysis.breakdowns import RESULT
 from dayshift.analysis.composite import composites
 from dayshift.analysis.dataset import Dataset
 from dayshift.analysis.figures import Category, Report, Result, SuiteSummary
 from dayshift.analysis.pairs import CaseMeans, Difference
-from dayshift.analysis.rates import Key, Measure, rates_by
+from dayshift.analysis.rates import RESULT, Key, Measure, rates_by
 from dayshift.analysis.speed import Speed, speeds
 from dayshift.analysis.spend import Accounts
 from dayshift.store.plan import SuiteDisplay
 from dayshift.tasks.freezing import PRIVATE_SUFFIX
-
-__all__ = ["MIN_COVERAGE", "Report", "build_report"]
 
 MIN_COVERAGE = 0.8
 

@@ -3,8 +3,8 @@
 import polars as pl
 from pydantic import BaseModel
 
-from dayshift.analysis.breakdowns import RESULT
-from dayshift.analysis.rates import Key, keyed
+from dayshift.analysis.rates import RESULT, Key, keyed
+from dayshift.tasks.effects import CONTESTANT
 
 PERCENTILES = {"p50": 0.5, "p90": 0.9, "p99": 0.99}
 
@@ -33,7 +33,7 @@ def speeds(calls: pl.DataFrame) -> dict[Key, Speed]:
     seconds = pl.col("latency_s").filter(pl.col("output_tokens").is_not_null()).sum()
     figures = (
         calls.lazy()
-        .filter(pl.col("role") == "model", pl.col("error").is_null())
+        .filter(pl.col("role") == CONTESTANT, pl.col("error").is_null())
         .group_by(RESULT)
         .agg(
             percentiles("latency_s"),

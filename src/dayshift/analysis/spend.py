@@ -11,10 +11,10 @@ from dayshift.analysis.dataset import Dataset
 from dayshift.analysis.rates import Rates
 from dayshift.pricing.accounting import Cost, costs
 from dayshift.pricing.display import cost_notes, exact
+from dayshift.tasks.effects import CONTESTANT
 
 Usd = Annotated[Decimal, PlainSerializer(exact, return_type=str, when_used="json")]
 
-CONTESTANT = "model"
 UNKNOWN_COST = Cost(usd=None, low_usd=None, unknown_bound_usd=None)
 SHARE_PLACES = 12
 
@@ -73,8 +73,8 @@ class Accounts:
         return ResultSpend(
             **_figures(cost),
             cost_per_observation_usd=_share(cost, len(rates.observations)),
-            cost_per_case_usd=_share(cost, rates.assigned - rates.pending),
-            cost_per_strict_success_usd=_share(cost, sum(each.strict or 0 for each in rates.observations)),
+            cost_per_case_usd=_share(cost, rates.played),
+            cost_per_strict_success_usd=_share(cost, rates.strict_passes),
             roles=[
                 RoleSpend(role=role, callee=callee, **_figures(line))
                 for (role, callee), line in lines.items()

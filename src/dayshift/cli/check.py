@@ -6,8 +6,8 @@ from typing import Annotated
 
 import typer
 
+from dayshift.cli.options import Settings, SuiteArgument
 from dayshift.cli.output import Exit, JsonFlag, print_json
-from dayshift.cli.suite_arguments import Settings, SuiteArgument
 
 
 def command(

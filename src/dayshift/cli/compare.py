@@ -44,7 +44,6 @@ def command(
     from dayshift.analysis.comparison import compare
     from dayshift.analysis.gate import check_regression
     from dayshift.dashboards.comparison import comparison_sections
-    from dayshift.dashboards.junit import junit as junit_xml
     from dayshift.runs.sides import find_sides
 
     dataset, model_a, model_b = find_sides(source, second, third, suite)
@@ -54,7 +53,7 @@ def command(
         _check_margin(margin, any_rate=any(each.measure != "score" for each in comparison.comparisons))
         gate = check_regression(comparison, margin, least_coverage)
     if junit:
-        reporting.write_file(junit, junit_xml(dataset.name, dataset.cells.filter(model=model_b)))
+        reporting.write_junit(junit, dataset.name, dataset.cells.filter(model=model_b))
     if as_json:
         reporting.print_figures(comparison.to_json(), gate)
     else:

@@ -7,6 +7,7 @@ import typer
 
 from dayshift.cli.output import JsonFlag, note, print_json, print_lines
 from dayshift.errors import InputError, Problem
+from dayshift.inputs.files import writing_to
 
 
 def command(
@@ -20,11 +21,9 @@ def command(
     first = next(iter(files))
     if Path(first).exists():
         raise InputError(Problem("exists already.", "Move it away, or use another folder.", first))
-    try:
-        for name, text in files.items():
+    for name, text in files.items():
+        with writing_to(Path(name), "Use another folder."):
             Path(name).write_text(text, encoding="utf-8")
-    except OSError as error:
-        raise InputError(Problem(f"cannot be written: {error.strerror}.", "", error.filename)) from None
     if as_json:
         print_json({"files": list(files)})
     else:

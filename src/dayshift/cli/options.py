@@ -15,3 +15,10 @@ MetricsHost = Annotated[
     str | None, typer.Option(metavar="HOST", help="The address to serve them on. By default 127.0.0.1.")
 ]
 Yes = Annotated[bool, typer.Option("--yes", "-y", help="Do not ask before an uncapped spend above $5.")]
+
+SUITE_HELP = "A suite's name, or the path of its .py file."
+SuiteArgument = Annotated[str, typer.Argument(metavar="SUITE", help=SUITE_HELP)]
+Settings = Annotated[
+    list[str] | None,
+    typer.Option("--set", metavar="KEY=VALUE", help="One of the suite's options, as in a spec. Repeatable."),
+]

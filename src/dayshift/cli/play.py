@@ -9,9 +9,10 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from dayshift.cli.options import Settings, SuiteArgument
 from dayshift.cli.output import Exit, JsonFlag, note, print_json, print_problems
-from dayshift.cli.suite_arguments import Settings, SuiteArgument
 from dayshift.errors import InputError, Problem
+from dayshift.inputs.files import writing_to
 
 if TYPE_CHECKING:
     from dayshift.tasks.seating import Move
@@ -124,12 +125,9 @@ def _read_line(at_terminal: bool) -> str:
 def _save(path: Path | None, state: "State") -> None:
     from dayshift.store.files import write_if_changed
 
-    try:
-        if path:
+    if path:
+        with writing_to(path, "Give --state another file."):
             write_if_changed(path, state.model_dump_json(indent=2).encode())
-    except OSError as error:
-        problem = Problem(f"cannot be written: {error.strerror}.", "Give --state another file.", str(path))
-        raise InputError(problem) from None
 
 
 def _how_to_go_on(arguments: list[str], state_file: Path | None) -> str:

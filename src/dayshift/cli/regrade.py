@@ -43,8 +43,10 @@ def command(
 
 
 def _flip(flip: dict[str, Any]) -> str:
+    from dayshift.runs.cells import cell_name
+
     before, after = flip["before"], flip["after"]
     changes = (
         f"{name} {before[name]} → {after[name]}".lower() for name in after if before[name] != after[name]
     )
-    return f"  {flip['model']}/{flip['suite']}/{flip['case']}/{flip['observation']}: {', '.join(changes)}"
+    return f"  {cell_name(flip)}: {', '.join(changes)}"

@@ -10,6 +10,7 @@ from dayshift.cli import reporting
 from dayshift.cli.output import JsonFlag, note
 from dayshift.cli.reporting import JunitFile, MarkdownFlag, MinCoverage
 from dayshift.errors import InputError, Problem
+from dayshift.inputs.files import writing_to
 
 if TYPE_CHECKING:
     from dayshift.analysis.dataset import Dataset
@@ -59,7 +60,6 @@ def command(
 
     from dayshift.analysis.gate import check_floors
     from dayshift.analysis.report import build_report
-    from dayshift.dashboards.junit import junit as junit_xml
     from dayshift.dashboards.results import report_sections
     from dayshift.runs.sources import load
 
@@ -69,7 +69,7 @@ def command(
     if html:
         _write_page(html, report, dataset, sources)
     if junit:
-        reporting.write_file(junit, junit_xml(dataset.name, dataset.cells))
+        reporting.write_junit(junit, dataset.name, dataset.cells)
     if as_json:
         reporting.print_figures(report.to_json(), gate)
     elif as_csv:
@@ -85,26 +85,18 @@ def _write_page(file: Path, report: "Report", dataset: "Dataset", sources: list[
     from dayshift.runs.sources import by_label
 
     runs = {label: open_run(path) for label, path in by_label(sources).items() if path.is_dir()}
-    try:
+    with writing_to(file):
         side_folder = write_report(file, report, dataset, runs)
-    except OSError as error:
-        raise InputError(
-            Problem(f"cannot be written: {error.strerror}.", "Give another path.", str(file))
-        ) from None
-    note(
-        f"Wrote {file}."
-        + (f" Its transcripts are in {side_folder}: keep them together." if side_folder else "")
-    )
+    beside = f" Its transcripts are in {side_folder}: keep them together." if side_folder else ""
+    note(f"Wrote {file}.{beside}")
 
 
 def _print_csv(report: "Report") -> None:
     from dayshift.dashboards.spreadsheet import results_csv
 
     print(results_csv(report), end="")
-    for text in [
-        *report.notes,
-        *(f"{suite.suite}: {text}" for suite in report.suites for text in suite.notes),
-    ]:
+    of_suites = [f"{suite.suite}: {text}" for suite in report.suites for text in suite.notes]
+    for text in [*report.notes, *of_suites]:
         note(text)
 
 

@@ -9,10 +9,13 @@ import typer
 
 from dayshift.cli.output import Exit, note, print_json
 from dayshift.errors import InputError, Problem
+from dayshift.inputs.files import writing_to
 
 if TYPE_CHECKING:
+    import polars as pl
+
     from dayshift.analysis.gate import Gate
-    from dayshift.dashboards.results_text import Section
+    from dayshift.dashboards.section import Section
 
 MarkdownFlag = Annotated[bool, typer.Option("--markdown", help="Print the tables as Markdown.")]
 MinCoverage = Annotated[
@@ -38,20 +41,18 @@ def one_format(**chosen: bool) -> None:
         raise InputError(Problem(f"{' and '.join(flags)} would print to the same place.", "Choose one."))
 
 
-def write_file(path: Path, data: bytes) -> None:
-    try:
+def write_junit(path: Path, name: str, cells: "pl.DataFrame") -> None:
+    from dayshift.dashboards.junit import junit
+
+    with writing_to(path):
         path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(data)
-    except OSError as error:
-        raise InputError(
-            Problem(f"cannot be written: {error.strerror}.", "Give another path.", str(path))
-        ) from None
+        path.write_bytes(junit(name, cells))
 
 
 def print_tables(sections: Iterable["Section"], gate: "Gate | None", as_markdown: bool) -> None:
     from dayshift.dashboards.comparison import gate_section
     from dayshift.dashboards.markdown import markdown
-    from dayshift.dashboards.results import print_sections
+    from dayshift.dashboards.terminal import print_sections
     from dayshift.dashboards.text import console
 
     sections = [*sections, gate_section(gate)] if gate else sections

@@ -8,6 +8,7 @@ import typer
 from dayshift.cli.options import RunArgument
 from dayshift.cli.output import JsonFlag, note, print_json
 from dayshift.errors import InputError, Problem, suggest
+from dayshift.inputs.files import writing_to
 
 Cells = dict[str, dict[str, Any]]
 """Rows of `cells`, by their item on a sheet."""
@@ -59,13 +60,9 @@ def _write(run: Path, out: Path, cells: Cells, size: int, as_json: bool) -> None
     items = sorted(cells)[:size]  # items are hashes, so this is a random sample in a random order
     transcripts = read_transcripts(RunFolder(run), [cells[item] for item in items], {})
     sheet = sheet_csv(zip(items, transcripts, strict=True))
-    try:
-        with out.open("xb") as file:  # an existing sheet may hold hours of ratings
-            file.write(sheet)
-    except OSError as error:
-        raise InputError(
-            Problem(f"cannot be written: {error.strerror}.", "Name a new file.", str(out))
-        ) from None
+    # An existing sheet may hold hours of ratings.
+    with writing_to(out, "Name a new file."), out.open("xb") as file:
+        file.write(sheet)
     if as_json:
         print_json({"file": str(out), "transcripts": len(items), "sampled_from": len(cells)})
     else:
@@ -75,11 +72,12 @@ def _write(run: Path, out: Path, cells: Cells, size: int, as_json: bool) -> None
 
 def _read(sheet: Path, cells: Cells, grader: str, as_json: bool) -> None:
     from dayshift.analysis.agreement import measure_agreement, verdicts_in
-    from dayshift.dashboards.rating_sheet import agreement_view, read_ratings
+    from dayshift.dashboards.agreement import agreement_view
+    from dayshift.dashboards.rating_sheet import read_ratings
     from dayshift.dashboards.text import console
-    from dayshift.runs.standing import CELL_KEY
+    from dayshift.runs.cells import cell_name
 
-    names = {item: "/".join(str(row[key]) for key in CELL_KEY) for item, row in cells.items()}
+    names = {item: cell_name(row) for item, row in cells.items()}
     ratings = read_ratings(sheet, names)
     graded = {names[item]: verdicts_in(row)[grader] for item, row in cells.items()}
     agreement = measure_agreement(grader, graded, ratings.by_rater, ratings.notes)

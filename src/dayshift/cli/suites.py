@@ -7,8 +7,8 @@ from typing import Annotated
 
 import typer
 
+from dayshift.cli.options import SUITE_HELP, Settings
 from dayshift.cli.output import JsonFlag, note, print_json
-from dayshift.cli.suite_arguments import SUITE_HELP, Settings
 from dayshift.errors import InputError, Problem
 
 

@@ -24,14 +24,17 @@ def command(
     from dayshift.evidence.verify import verify
 
     with redirect_stdout(sys.stderr):  # a suite's code may print
-        verdict = verify(run, digest, trust_code)
+        verification = verify(run, digest, trust_code)
     if as_json:
-        print_json(verdict.to_json())
+        print_json(verification.to_json())
     else:
         print_lines(
-            *map(str, verdict.problems[:MAX_PROBLEMS_SHOWN]),
-            *(f"{count:,} cells were not replayed: {why}." for why, count in verdict.not_replayed.items()),
-            f"Digest: {verdict.digest or 'none'}",
-            verdict.last_line(),
+            *map(str, verification.problems[:MAX_PROBLEMS_SHOWN]),
+            *(
+                f"{count:,} cells were not replayed: {why}."
+                for why, count in verification.not_replayed.items()
+            ),
+            f"Digest: {verification.digest or 'none'}",
+            verification.last_line(),
         )
-    raise typer.Exit(Exit.FAILED if verdict.problems else Exit.DONE)
+    raise typer.Exit(Exit.FAILED if verification.problems else Exit.DONE)

@@ -6,8 +6,8 @@ from dayshift.analysis.comparison import Comparison, SuiteComparison
 from dayshift.analysis.gate import Gate
 from dayshift.analysis.intervals import ALPHA
 from dayshift.analysis.power import POWER
-from dayshift.dashboards.results_leaderboard import RANKED_BY
-from dayshift.dashboards.results_text import Section, figure, signed, signed_span, unit_of
+from dayshift.dashboards.section import Section
+from dayshift.dashboards.wording import RANKED_BY, figure, label, signed, signed_span, unit_of
 from dayshift.phrases import counted
 
 MAX_CASES_SHOWN = 10
@@ -36,7 +36,7 @@ def _summary(suite: SuiteComparison, baselines: list[str]) -> Section:
         ("B", suite.model_b, suite.mean_b, suite.coverage_b),
     ]
     rows = [
-        [side, f"{model} (script)" if model in baselines else model, figure(mean, unit), figure(coverage)]
+        [side, label(model, model in baselines), figure(mean, unit), figure(coverage)]
         for side, model, mean, coverage in sides
     ]
     points = " points" if unit == "fraction" else ""

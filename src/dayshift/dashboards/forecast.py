@@ -9,8 +9,9 @@ from rich.text import Text
 
 from dayshift.analysis.power import ASSUMPTIONS as POWER_ASSUMPTIONS
 from dayshift.campaigns.forecast.figures import Estimate, Forecast
+from dayshift.dashboards.terminal import figures_table
 from dayshift.dashboards.text import inert
-from dayshift.phrases import duration
+from dayshift.phrases import counted, duration
 from dayshift.pricing.display import UNKNOWN, dollar_range, dollars
 
 
@@ -37,7 +38,7 @@ def forecast_view(forecast: Forecast) -> Group:
 
 def _headline(forecast: Forecast) -> str:
     total = forecast.total
-    cells = f"{forecast.cells:,} cell{'' if forecast.cells == 1 else 's'}"
+    cells = counted(forecast.cells, "cell")
     if forecast.cells_left < forecast.cells:
         cells += f", {forecast.cells_left:,} left"
     if total.cost_usd is None:
@@ -59,10 +60,7 @@ def _headline(forecast: Forecast) -> str:
 
 
 def _table(forecast: Forecast) -> Table:
-    table = Table(box=None, pad_edge=False, header_style="underline")
-    table.add_column("model", overflow="fold")
-    for heading in ("cost", "range", "calls", "input", "output", "time"):
-        table.add_column(heading, justify="right", no_wrap=True)
+    table = figures_table(["model"], ["cost", "range", "calls", "input", "output", "time"])
     for line in forecast.models:
         table.add_row(Text(inert(line.model)), *_figures(line.total, line.wall_time_s))
     for line in forecast.roles:

@@ -7,7 +7,7 @@ from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 import polars as pl
 
-from dayshift.dashboards.results_text import one_line
+from dayshift.dashboards.text import one_line
 
 _COLUMNS = ["case", "observation", "scenario", "status", "reason", "goal", "strict", "checks"]
 _COUNTED = {"failures": "failure", "errors": "error", "skipped": "skipped"}

@@ -3,7 +3,8 @@
 import re
 from collections.abc import Iterable
 
-from dayshift.dashboards.results_text import Section, one_line
+from dayshift.dashboards.section import Section
+from dayshift.dashboards.text import one_line
 
 # An underscore inside a word is no emphasis. A colon or dot is escaped only where it would start a link.
 _ACTIVE = re.compile(r"[\\`*\[\]<>|&~$@]|(?<![^\W_])_|_(?![^\W_])|:(?=//)|(?<=www)\.")

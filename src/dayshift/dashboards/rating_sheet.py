@@ -1,35 +1,25 @@
-"""The sheet that raters fill in: writing it blind, reading it back, and showing what it says."""
+"""The sheet that raters fill in: writing it blind, and reading it back."""
 
 import csv
 import io
-import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from rich.console import Group
-from rich.table import Table
-
-from dayshift.analysis.agreement import Agreement
-from dayshift.dashboards.results_text import NOT_ESTIMABLE, figure, one_line
 from dayshift.dashboards.text import inert
 from dayshift.encoding import digest
 from dayshift.errors import InputError, Problem
-from dayshift.inputs.tables import read_table, refuse_rows
-from dayshift.phrases import counted
+from dayshift.inputs.tables import read_table, refuse_rows, truth_of
 from dayshift.runs.transcripts import Transcript
 from dayshift.store.projection import ATTEMPT_KEY
 from dayshift.tasks.effects import CONTESTANT
 
-ITEM, RATING, NOTES, TRANSCRIPT = COLUMNS = ("item", "rating", "notes", "transcript")
+ITEM, RATING, NOTES = "item", "rating", "notes"
+COLUMNS = (ITEM, RATING, NOTES, "transcript")
 # Excel holds 32,767 UTF-16 units in a cell, and one character may take two.
 CHARACTERS_PER_ROW = 16_000
-_WORDS = {
-    **dict.fromkeys(("pass", "passed", "yes", "y", "true", "1", "1.0"), True),
-    **dict.fromkeys(("fail", "failed", "no", "n", "false", "0", "0.0"), False),
-}
 
 
 @dataclass
@@ -87,7 +77,7 @@ def read_ratings(path: Path, cells: Mapping[str, str]) -> Ratings:
         if notes_column and (note := row.text(notes_column).strip()):
             ratings.notes[cell] = note
         for rater, text in given.items():
-            verdict = _WORDS.get(unicodedata.normalize("NFKC", text).casefold().rstrip("."))
+            verdict = truth_of(text)
             if verdict is None:
                 fix = "Write pass or fail, or leave it empty."
                 problems.append(Problem(f"'{text[:40]}' is not a rating.", fix, table.file, row.line))
@@ -100,20 +90,3 @@ def read_ratings(path: Path, cells: Mapping[str, str]) -> Ratings:
             Problem("nothing is rated yet.", f"Write pass or fail under '{RATING}'.", table.file)
         )
     return ratings
-
-
-def agreement_view(agreement: Agreement) -> Group:
-    table = Table("first", "second", box=None, pad_edge=False)
-    for heading in ("cells", "agree", "kappa", "only first passes", "only second passes"):
-        table.add_column(heading, justify="right")
-    for pair in agreement.pairs:
-        kappa = NOT_ESTIMABLE if pair.kappa is None else f"{pair.kappa:.2f}"
-        figures = (pair.cells, figure(pair.agreement), kappa, pair.only_first_passes, pair.only_second_passes)
-        table.add_row(one_line(pair.first), one_line(pair.second), *map(str, figures))
-    lines = ["", counted(len(agreement.disputed), "disputed cell")]
-    for dispute in agreement.disputed:
-        sides = ", ".join(
-            f"{name}: {'pass' if passed else 'fail'}" for name, passed in dispute.verdicts.items()
-        )
-        lines.append(one_line(f"  {dispute.cell}  {sides}  {dispute.notes}").rstrip())
-    return Group(one_line(f"Grader: {agreement.grader}"), "", table, *lines)

@@ -1,11 +1,10 @@
 """The screens of `dayshift play`. Nothing before the grade names the case, its scenario or its category."""
 
-import json
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 from typing import Any
 
-from dayshift.dashboards.text import inert
+from dayshift.dashboards.text import inert, json_text
 from dayshift.providers.base import Message, ToolSchema
 from dayshift.tasks.case import Case
 from dayshift.tasks.playing import Ending
@@ -57,7 +56,7 @@ def _screen(screen: Screen, before: Screen | None) -> Iterator[str]:
 
 def _body(message: Message) -> str:
     content = message.get("content") or ""
-    lines = [content if isinstance(content, str) else _json(content)] if content else []
+    lines = [content if isinstance(content, str) else json_text(content)] if content else []
     for tool_call in message.get("tool_calls") or ():
         lines.append(f"/call {tool_call['function']['name']} {tool_call['function']['arguments']}")
     return "\n".join(lines)
@@ -69,13 +68,9 @@ def _tool(tool: ToolSchema) -> str:
     lines = [function["name"], *(f"    {line}" for line in function["description"].splitlines())]
     for name, schema in parameters.get("properties", {}).items():
         optional = "" if name in parameters.get("required", ()) else " (optional)"
-        kind = schema["type"] if schema.keys() == {"type"} else _json(schema)
+        kind = schema["type"] if schema.keys() == {"type"} else json_text(schema)
         lines.append(f"    - {name}{optional}: {kind}")
     return "\n".join(lines)
-
-
-def _json(value: Any) -> str:
-    return json.dumps(value, ensure_ascii=False)
 
 
 def _ending(ending: Ending, case: Case) -> str:
@@ -93,7 +88,7 @@ def _ending(ending: Ending, case: Case) -> str:
         why = "" if check["passed"] or not check["reason"] else f": {check['reason']}"
         lines.append(f"  {'passed' if check['passed'] else 'FAILED'}  {check['name']}{why}")
         if not check["passed"] and (event := _event(ending.outcome, check["event"])):
-            lines.append(f"          event {_json(event)}")
+            lines.append(f"          event {json_text(event)}")
     lines += [f"{name}: {value:g}" for name, value in grade["metrics"].items()]
     return _block("grade", "\n".join(lines))
 

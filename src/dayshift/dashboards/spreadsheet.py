@@ -4,8 +4,8 @@ import csv
 import io
 from decimal import Decimal
 
-from dayshift.analysis.figures import Report
-from dayshift.dashboards.results_text import one_line
+from dayshift.analysis.figures import COLUMNS, Report
+from dayshift.dashboards.text import one_line
 from dayshift.pricing.display import exact
 
 FORMULA_STARTS = ("=", "+", "-", "@")
@@ -14,7 +14,7 @@ FORMULA_STARTS = ("=", "+", "-", "@")
 def results_csv(report: Report) -> str:
     text = io.StringIO()
     writer = csv.writer(text, lineterminator="\n")
-    writer.writerow(report.frame().columns)
+    writer.writerow(COLUMNS)
     writer.writerows([_cell(value) for value in row.values()] for row in report.rows())
     return text.getvalue()
 

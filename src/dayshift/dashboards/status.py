@@ -4,10 +4,10 @@ import shlex
 from collections import Counter
 
 from rich.console import Group
-from rich.table import Table
 from rich.text import Text
 
 from dayshift.analysis.rates import STATUSES
+from dayshift.dashboards.terminal import figures_table
 from dayshift.dashboards.text import inert
 from dayshift.pricing.display import cost_notes, dollars, flagged
 from dayshift.runs.status import Status
@@ -15,10 +15,7 @@ from dayshift.runs.status import Status
 
 def status_view(status: Status) -> Group:
     state = f"running ({status.holder})" if status.holder else status.state
-    table = Table(box=None, pad_edge=False, padding=(0, 0, 0, 2), header_style="dim")
-    table.add_column("model", overflow="fold")
-    for heading in (*STATUSES, "calls", "cost"):
-        table.add_column(heading, justify="right", no_wrap=True)
+    table = figures_table(["model"], [*STATUSES, "calls", "cost"])
     reasons: Counter[str] = Counter()
     for model in status.models:
         counts = (f"{model.cells[each]:,}" if model.cells[each] else "-" for each in STATUSES)

@@ -1,15 +1,13 @@
 """One transcript on the terminal."""
 
-import json
 from collections.abc import Iterator
 from decimal import Decimal
-from typing import Any
 
 from rich.console import Group, RenderableType
 from rich.padding import Padding
 from rich.text import Text
 
-from dayshift.dashboards.text import inert
+from dayshift.dashboards.text import inert, json_text
 from dayshift.pricing.display import dollars
 from dayshift.runs.transcripts import Entry, Transcript
 from dayshift.tasks.effects import CONTESTANT
@@ -27,7 +25,7 @@ def transcript_view(transcript: Transcript) -> Group:
     chat, clock = 0, None
     for entry in transcript.entries:
         if entry.kind == "event":
-            parts.append(_indented(f"· event {entry.event}: {entry.name} {_json(entry.data)}", "dim"))
+            parts.append(_indented(f"· event {entry.event}: {entry.name} {json_text(entry.data)}", "dim"))
             continue
         parts.append(Text())
         if entry.chat not in (None, chat):
@@ -76,7 +74,7 @@ def _facts(entry: Entry) -> Iterator[str]:
 
 def _verdict(transcript: Transcript) -> Iterator[RenderableType]:
     if transcript.outcome:
-        outcome = _json(transcript.outcome)
+        outcome = json_text(transcript.outcome)
         if len(outcome) > MAX_OUTCOME_CHARACTERS:
             outcome = outcome[:MAX_OUTCOME_CHARACTERS] + "… (--json gives all of it)"
         yield from (Text("outcome", "bold"), _indented(outcome), Text())
@@ -96,7 +94,3 @@ def _verdict(transcript: Transcript) -> Iterator[RenderableType]:
 
 def _indented(text: str, style: str = "") -> Padding:
     return Padding(Text(inert(text), style), (0, 0, 0, 2), expand=False)
-
-
-def _json(value: Any) -> str:
-    return json.dumps(value, ensure_ascii=False)

@@ -12,6 +12,7 @@ import polars as pl
 from dayshift.encoding import digest
 from dayshift.errors import InputError, Problem
 from dayshift.evidence.integrity import manifest_problems, read_manifest
+from dayshift.inputs.files import writing_to
 from dayshift.runs.run import open_run
 from dayshift.runs.standing import case_list
 from dayshift.runs.transcripts import read_transcripts
@@ -25,6 +26,7 @@ from dayshift.store.plan import FrozenPlan
 from dayshift.store.projection import ATTEMPT_KEY
 from dayshift.store.schema import TABLES
 from dayshift.store.tables import read_tables
+from dayshift.tasks.effects import CONTESTANT
 from dayshift.tasks.freezing import PRIVATE_SUFFIX
 
 REPORT_FILES = ("report.html", "report_files")
@@ -41,10 +43,9 @@ def export(run: Path, target: Path, public: bool) -> str | None:
         raise InputError(
             Problem("is not an empty folder outside the run.", "Name a new folder.", str(target))
         )
-    try:
-        _write_public(source, bundle) if public else _copy(source, bundle)
-    except OSError as error:
-        raise InputError(Problem(f"cannot be written: {error.strerror}.", "", str(target))) from None
+    write = _write_public if public else _copy
+    with writing_to(target):
+        write(source, bundle)
     return run_digest(bundle)
 
 
@@ -129,7 +130,7 @@ def _traces(source: RunFolder, plan: FrozenPlan) -> Iterator[bytes]:
             if entry.tool_calls
             else {"tool": entry.name, "result": entry.text}
             for entry in transcript.entries
-            if entry.role == "model" and (entry.tool_calls or entry.kind == "tool")
+            if entry.role == CONTESTANT and (entry.tool_calls or entry.kind == "tool")
         ]
         key = {name: getattr(transcript, name) for name in ATTEMPT_KEY}
         yield orjson.dumps(key | {"steps": steps}) + b"\n"

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 import polars as pl
 
 from dayshift.errors import Problem
+from dayshift.runs.cells import cell_name
 from dayshift.store.files import sha256_of
 from dayshift.store.folder import Damage, RunFolder
 from dayshift.store.index import ABORTED, INDEX, Index, index_holds, part_name, read_index
@@ -134,6 +135,6 @@ def _first_difference(derived: pl.DataFrame, stored: pl.DataFrame, required: fro
                 value.to_list() if isinstance(value, pl.Series) else value for value in (ours, theirs)
             )
             if ours != theirs:
-                cell = "/".join(map(str, derived.row(number)[:4]))
+                cell = cell_name(derived.row(number, named=True))
                 return f"row {number + 1} ({cell}) has {column} = {theirs}, and the journal gives {ours}."
     return None

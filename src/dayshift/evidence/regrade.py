@@ -10,6 +10,7 @@ import polars as pl
 from dayshift import __version__
 from dayshift.encoding import plain
 from dayshift.errors import InputError, Problem
+from dayshift.inputs.files import unwritable
 from dayshift.runs.run import open_run
 from dayshift.store.folder import RunFolder, source_digest_of
 from dayshift.store.journal import Record, record_at
@@ -65,9 +66,7 @@ def regrade(path: Path, suite_files: Sequence[str], note: Callable[[str], None])
         for record in records:
             writer.append(record)
     if writer.disk_error:
-        raise InputError(
-            Problem(f"cannot be written: {writer.disk_error.strerror}.", "Make room.", str(path))
-        )
+        raise unwritable(path, writer.disk_error, "Make room.")
     return results
 
 

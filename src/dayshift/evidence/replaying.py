@@ -8,6 +8,7 @@ from typing import Any, BinaryIO
 from dayshift.encoding import plain
 from dayshift.errors import InputError, Problem
 from dayshift.providers.base import Completion
+from dayshift.runs.cells import cell_name
 from dayshift.store.attempts import RecordedAttempt, Step, read_attempt
 from dayshift.store.folder import Damage, RunFolder
 from dayshift.store.journal import Record
@@ -84,7 +85,7 @@ class Replayer:
         except Exception as error:
             difference = f"its suite fails on it: {type(error).__name__}: {error}"
         if difference:
-            cell = "/".join(map(str, _key(attempt.header)[:4]))
+            cell = cell_name(attempt.header)
             self.problems.append(Problem(f"the cell {cell} does not replay: {difference}."))
         else:
             self.replayed += 1

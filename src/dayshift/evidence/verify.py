@@ -17,7 +17,7 @@ from dayshift.store.manifest import MANIFEST, run_digest
 
 
 @dataclass
-class Verdict:
+class Verification:
     digest: str | None
     problems: list[Problem] = field(default_factory=list)
     public: bool = False
@@ -50,42 +50,42 @@ class Verdict:
         }
 
 
-def verify(path: Path, digest: str | None = None, trust_code: bool = False) -> Verdict:
+def verify(path: Path, digest: str | None = None, trust_code: bool = False) -> Verification:
     folder = RunFolder(path)
     if not (folder.journal.exists() or (path / MANIFEST).exists()):
         folder.read_plan()  # says that this is no run folder
     refuse_if_live(folder)
-    verdict = Verdict(run_digest(folder))
-    if digest is not None and digest.strip().lower().removeprefix("sha256:") != verdict.digest:
-        verdict.problems.append(Problem(f"the run's digest is {verdict.digest}, not {digest}."))
+    verification = Verification(run_digest(folder))
+    if digest is not None and digest.strip().lower().removeprefix("sha256:") != verification.digest:
+        verification.problems.append(Problem(f"the run's digest is {verification.digest}, not {digest}."))
     try:
-        _check(folder, trust_code, verdict)
+        _check(folder, trust_code, verification)
     except Damage as damage:
-        verdict.problems += [Problem(each.message, "", each.file, each.line) for each in damage.problems]
+        verification.problems += [Problem(each.message, "", each.file, each.line) for each in damage.problems]
     except InputError as error:
-        if not verdict.problems:
+        if not verification.problems:
             raise
-        verdict.problems += error.problems
-    return verdict
+        verification.problems += error.problems
+    return verification
 
 
-def _check(folder: RunFolder, trust_code: bool, verdict: Verdict) -> None:
+def _check(folder: RunFolder, trust_code: bool, verification: Verification) -> None:
     manifest = read_manifest(folder)
-    verdict.problems += manifest_problems(folder, manifest)
+    verification.problems += manifest_problems(folder, manifest)
     audit = JournalAudit(folder)
-    verdict.public = manifest.public and not folder.journal.exists()
-    if not verdict.public:
+    verification.public = manifest.public and not folder.journal.exists()
+    if not verification.public:
         audit.run()
-        verdict.problems += audit.problems
-    if verdict.problems:
+        verification.problems += audit.problems
+    if verification.problems:
         return  # nothing is replayed, and no code run, from a folder that has been changed
     cells = open_run(folder.path).dataset().cells.filter(pl.col("status") != "pending")
-    verdict.cells = cells.height
-    if verdict.public:
+    verification.cells = cells.height
+    if verification.public:
         return
     scored = cells.filter(pl.col("status") == "scored")
     replayer = Replayer(folder, folder.read_plan(), trust_code)
     asyncio.run(replayer.run(scored["journal_offset"].sort().to_list(), audit.regrades))
-    verdict.problems += replayer.problems
-    verdict.failed_cells, verdict.replayed = len(replayer.problems), replayer.replayed
-    verdict.not_replayed = dict(replayer.not_replayed)
+    verification.problems += replayer.problems
+    verification.failed_cells, verification.replayed = len(replayer.problems), replayer.replayed
+    verification.not_replayed = dict(replayer.not_replayed)

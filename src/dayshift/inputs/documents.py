@@ -14,10 +14,9 @@ from ruamel.yaml.error import YAMLError
 from ruamel.yaml.nodes import MappingNode, Node, SequenceNode
 
 from dayshift.errors import InputError, Problem, suggest
-from dayshift.inputs.files import decode, read_bytes
+from dayshift.inputs.files import MAX_DEPTH, decode, read_bytes, too_deep
 
 MAX_BYTES = 1_000_000
-MAX_DEPTH = 40
 MAX_VALUES = 200_000  # after aliases are expanded
 
 Place = Sequence[str | int]
@@ -42,9 +41,7 @@ class Document:
         problems = []
         for finding in error.errors(include_url=False):
             place = (*at, *finding["loc"])
-            where = "".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in place).lstrip(
-                "."
-            )
+            where = _dotted(place)
             if finding["type"] == "extra_forbidden":
                 message = f"unknown key '{where}'."
                 fix = suggest(place[-1], _keys(model, finding["loc"][:-1]))
@@ -82,7 +79,7 @@ def read_document(path: Path) -> Document:
     except YAMLError as error:
         raise InputError(_syntax_problem(error, text, file)) from None
     except RecursionError:
-        raise _too_deep(file) from None
+        raise too_deep(file) from None
     except (ValueError, TypeError) as error:
         raise InputError(Problem(f"a value cannot be read: {error}.", "Put it in quotes.", file)) from None
     return Document(data if is_json else parsed, file, lines)
@@ -92,14 +89,10 @@ def _parser() -> YAML:
     return YAML(typ="safe", pure=True)
 
 
-def _too_deep(file: str) -> InputError:
-    return InputError(Problem(f"nested more than {MAX_DEPTH} levels deep.", "Flatten it.", file))
-
-
 def _refuse_deep_brackets(text: str, file: str) -> None:
     # The scanner takes quadratic time on a run of opening brackets.
     if re.search(rf"(?:[\[{{]\s*){{{MAX_DEPTH + 1}}}", text):
-        raise _too_deep(file)
+        raise too_deep(file)
 
 
 def _lines(root: Node, file: str) -> dict[tuple[str | int, ...], int]:
@@ -109,7 +102,7 @@ def _lines(root: Node, file: str) -> dict[tuple[str | int, ...], int]:
     while stack:
         place, node = stack.pop()
         if len(place) > MAX_DEPTH:
-            raise _too_deep(file)
+            raise too_deep(file)
         if (seen := seen + 1) > MAX_VALUES:
             raise InputError(Problem(f"holds more than {MAX_VALUES:,} values.", "Use fewer aliases.", file))
         children: list[tuple[str | int, Node, Node]] = []
@@ -155,6 +148,10 @@ def _model_in(annotation: Any) -> type[BaseModel] | None:
     if isinstance(annotation, type) and issubclass(annotation, BaseModel):
         return annotation
     return next(filter(None, map(_model_in, get_args(annotation))), None)
+
+
+def _dotted(place: Place) -> str:
+    return "".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in place).lstrip(".")
 
 
 def _shown(value: object) -> str:

@@ -1,9 +1,13 @@
-"""Bytes and text from a user's file."""
+"""A user's files: their bytes and text, and why one cannot be read or written."""
 
 import codecs
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from dayshift.errors import InputError, Problem, suggest
+
+MAX_DEPTH = 40
 
 
 def read_bytes(path: Path, limit: int) -> bytes:
@@ -29,6 +33,23 @@ def decode(data: bytes) -> str:
         return data.decode("utf-8-sig")
     except UnicodeDecodeError:
         return data.decode("cp1252", errors="replace")
+
+
+def too_deep(file: str, line: int | None = None) -> InputError:
+    return InputError(Problem(f"nested more than {MAX_DEPTH} levels deep.", "Flatten it.", file, line))
+
+
+def unwritable(path: Path, error: OSError, fix: str) -> InputError:
+    return InputError(Problem(f"cannot be written: {error.strerror}.", fix, str(path)))
+
+
+@contextmanager
+def writing_to(path: Path, fix: str = "Give another path.") -> Iterator[None]:
+    """Turns a failure to write into an `InputError`."""
+    try:
+        yield
+    except OSError as error:
+        raise unwritable(path, error, fix) from None
 
 
 def _similar_file(path: Path) -> str:

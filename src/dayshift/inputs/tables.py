@@ -2,6 +2,7 @@
 
 import json
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
@@ -21,6 +22,10 @@ HEADER_WITHIN = 20  # rows that hold something
 SEPARATORS = ",;\t|"
 
 _TOTAL_LABEL = re.compile(r"(?:grand )?totals?:?|sum:?", re.IGNORECASE)
+_TRUTHS = {
+    **dict.fromkeys(["1", "true", "t", "yes", "y", "pass", "passed", "correct"], True),
+    **dict.fromkeys(["0", "false", "f", "no", "n", "fail", "failed", "incorrect"], False),
+}
 
 
 @dataclass(frozen=True, slots=True)
@@ -81,6 +86,12 @@ def refuse_rows(problems: Sequence[Problem]) -> None:
         raise InputError(*problems[:MAX_PROBLEMS], summary)
     if problems:
         raise InputError(*problems)
+
+
+def truth_of(text: str) -> bool | None:
+    """Yes or no, as people and spreadsheets write it. None if it is neither."""
+    word = unicodedata.normalize("NFKC", text).casefold()
+    return _TRUTHS.get(re.sub(r"[.,]0*$", "", word))
 
 
 def _folded(name: str) -> str:

@@ -10,10 +10,10 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from dayshift.errors import InputError, Problem, suggest
+from dayshift.inputs.files import MAX_DEPTH, too_deep
 
 MAX_ROWS = 2_000_000
 MAX_VALUES = 50_000_000
-MAX_DEPTH = 40
 MAX_UNPACKED_BYTES = 1_000_000_000
 
 Record = tuple[int, dict[str, Any]]
@@ -146,7 +146,7 @@ def json_records(text: str, file: str) -> list[Record]:
         fix = "Look for a missing or extra comma, quote or bracket."
         raise InputError(Problem(f"not valid JSON: {error.msg}.", fix, file, error.lineno)) from None
     except RecursionError:
-        raise _too_deep(file, None) from None
+        raise too_deep(file) from None
     except ValueError:
         raise InputError(Problem("a number has too many digits.", "Put it in quotes.", file)) from None
     for line, value in found:
@@ -201,7 +201,7 @@ def _values(record: dict[str, Any], file: str, line: int) -> dict[str, Any]:
             return {key: _value(value) for key, value in record.items()}
         inside = (item for held in level for item in (held.values() if isinstance(held, dict) else held))
         level = [item for item in inside if isinstance(item, list | dict)]
-    raise _too_deep(file, line)
+    raise too_deep(file, line)
 
 
 def _value(value: Any) -> Any:
@@ -220,7 +220,3 @@ def _value(value: Any) -> Any:
         as_json = json.dumps(value, ensure_ascii=False, default=lambda item: str(_value(item)))
         return json.loads(_value(as_json))
     return value.decode(errors="replace") if isinstance(value, bytes) else str(value)
-
-
-def _too_deep(file: str, line: int | None) -> InputError:
-    return InputError(Problem(f"nested more than {MAX_DEPTH} levels deep.", "Flatten it.", file, line))

@@ -10,20 +10,17 @@ from typing import Any
 import polars as pl
 
 from dayshift.analysis.dataset import Dataset
-from dayshift.analysis.rates import STATUSES
+from dayshift.analysis.rates import MEASURES, STATUSES
 from dayshift.errors import InputError, Problem, suggest
-from dayshift.inputs.tables import Row, Table, read_table, refuse_rows
+from dayshift.inputs.tables import Row, Table, read_table, refuse_rows, truth_of
 from dayshift.store.plan import SuiteDisplay
 from dayshift.store.tables import frame_of
 
 Cell = dict[str, Any]
 
 DEFAULT_SUITE = "results"
-MEASURES = ("strict", "goal", "score")
 MAX_SCORE = 1e15
 
-_TRUE = {"1", "true", "t", "yes", "y", "pass", "passed", "correct"}
-_FALSE = {"0", "false", "f", "no", "n", "fail", "failed", "incorrect"}
 _MISSING = {"", "-", "na", "n/a", "#n/a", "nan", "null", "none"}
 _STATUSES = {
     **{status: status for status in STATUSES},
@@ -94,7 +91,7 @@ def _cell(row: Row, columns: dict[str, str]) -> tuple[Cell, list[tuple[str, str]
     return cell, mistakes
 
 
-def _settle_status(cell: Cell, measures: list[str]) -> list[tuple[str, str]]:
+def _settle_status(cell: Cell, measures: Sequence[str]) -> list[tuple[str, str]]:
     given = [measure for measure in measures if measure in cell]
     if "status" not in cell:
         cell |= {"status": "scored"} if given else {"status": "excluded", "reason": "no result"}
@@ -124,10 +121,9 @@ def _conflicts(
 
 
 def _truth(text: str) -> bool:
-    word = re.sub(r"[.,]0+$", "", text.casefold())
-    if word not in _TRUE | _FALSE:
+    if (truth := truth_of(text)) is None:
         raise ValueError("Write true or false, or 1 or 0. Partial credit belongs in `score`.")
-    return word in _TRUE
+    return truth
 
 
 def _observation(text: str) -> int:

@@ -20,7 +20,6 @@ class ModelStatus:
     model: str
     cells: dict[str, int]
     """`assigned`, and a count for each status."""
-    strict: int
     reasons: dict[str, int]
     """Why cells are unscored."""
     cost: Cost
@@ -79,7 +78,6 @@ def read_status(path: Path) -> Status:
             ModelStatus(
                 model=str(model),
                 cells={"assigned": cells.height} | {status: counts.get(status, 0) for status in STATUSES},
-                strict=int(cells["strict"].sum()),
                 reasons=dict(unscored["reason"].value_counts(sort=True).rows()),
                 cost=spend.get((model,), Cost()),
             )

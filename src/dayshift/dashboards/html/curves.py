@@ -7,7 +7,7 @@ from dayshift.analysis.breakdowns import Point
 from dayshift.analysis.figures import Result, SuiteSummary
 from dayshift.dashboards.html.labels import Box
 from dayshift.dashboards.html.scales import Scale, linear, logarithmic
-from dayshift.dashboards.results_text import figure
+from dayshift.dashboards.wording import figure
 from dayshift.phrases import counted
 from dayshift.tasks.suite import Metric, Unit
 
@@ -37,10 +37,9 @@ class Curves:
 
 
 def all_curves(results: Sequence[Result], suite: SuiteSummary) -> Iterator[Curves]:
-    declared = {metric.name: metric for metric in suite.metrics}
     for name in dict.fromkeys(name for result in results for name in result.curves):
-        metric = declared[name]
-        axis = declared.get(metric.against or "") or Metric(name=metric.against or "", unit="number")
+        metric = suite.metric(name)
+        axis = suite.metric(metric.against or "")
         lines = [(result, result.curves[name]) for result in results if name in result.curves]
         places = [point.x for _, points in lines for point in points]
         spread_out = min(places) > 0 and max(places) / min(places) >= LOG_FROM_RATIO
@@ -48,7 +47,7 @@ def all_curves(results: Sequence[Result], suite: SuiteSummary) -> Iterator[Curve
         caption = f"The mean at each point{', on a log axis' if spread_out else ''}."
         yield _curves(metric, axis.label or axis.name, caption, across, lines)
     for name in dict.fromkeys(name for result in results for name in result.series):
-        metric = declared.get(name) or Metric(name=name, unit="number")
+        metric = suite.metric(name)
         lines = [(result, result.series[name]) for result in results if name in result.series]
         across = linear([0, 4, *(points[-1].x for _, points in lines)], "number", 4)
         caption = "The mean over the episodes that lasted so long."

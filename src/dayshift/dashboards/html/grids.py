@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from dayshift.analysis.figures import HeadToHead, Result, SuiteSummary
 from dayshift.analysis.rates import Rates
 from dayshift.dashboards.html.links import cases_link
-from dayshift.dashboards.results_text import figure, percent, signed, signed_span, span, unit_of
+from dayshift.dashboards.wording import figure, percent, signed, signed_span, span, unit_of
 from dayshift.phrases import counted
 from dayshift.tasks.suite import Metric, Unit
 
@@ -135,10 +135,9 @@ def _evidence(pair: HeadToHead, sign: int, unit: Unit) -> str:
 
 def result_metrics(results: Sequence[Result], suite: SuiteSummary) -> dict[str, Metric]:
     """Those that some result has, the declared ones first, without those that describe the case."""
-    given = {name: Metric(name=name, unit="number") for result in results for name in result.metrics}
-    metrics = {metric.name: metric for metric in suite.metrics if metric.name in given}
-    metrics |= {name: metric for name, metric in given.items() if name not in metrics}
-    return {name: metric for name, metric in metrics.items() if not metric.axis}
+    given = dict.fromkeys(name for result in results for name in result.metrics)
+    declared = [metric.name for metric in suite.metrics if metric.name in given]
+    return {metric.name: metric for metric in map(suite.metric, [*declared, *given]) if not metric.axis}
 
 
 def _metric_square(value: float | None, metric: Metric, link: str) -> Square | None:

@@ -9,7 +9,8 @@ from typing import Any
 import polars as pl
 
 from dayshift.analysis.dataset import Dataset
-from dayshift.dashboards.results_text import NOTHING, Section
+from dayshift.dashboards.section import Section
+from dayshift.dashboards.wording import NOTHING
 from dayshift.encoding import to_json
 from dayshift.phrases import counted
 from dayshift.pricing.display import dollars, exact

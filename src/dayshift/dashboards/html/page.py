@@ -4,23 +4,24 @@ import base64
 import functools
 import hashlib
 from collections.abc import Mapping
-from importlib import metadata, resources
+from importlib import resources
 from pathlib import Path
 from typing import Any
 
 import jinja2
 from markupsafe import Markup
 
+from dayshift import __version__
 from dayshift.analysis.dataset import Dataset
 from dayshift.analysis.figures import Report
-from dayshift.dashboards import results_text
+from dayshift.dashboards import wording
 from dayshift.dashboards.html import method
 from dayshift.dashboards.html.cases import cell_list
 from dayshift.dashboards.html.links import cases_link
 from dayshift.dashboards.html.packing import pack
 from dayshift.dashboards.html.suites import SuiteView
 from dayshift.dashboards.html.transcripts import Limit, Shelf, shelve
-from dayshift.dashboards.results_leaderboard import closing
+from dayshift.dashboards.results.closing import closing_section
 from dayshift.dashboards.spreadsheet import results_csv
 from dayshift.dashboards.text import inert
 from dayshift.encoding import to_json
@@ -37,10 +38,12 @@ STYLES = ("page.css", "figures.css", "viewer.css")
 SCRIPTS = ("dom.js", "data.js", "tables.js", "cases.js", "transcript.js", "viewer.js")
 
 
-def write_run_report(run: Run, report: Report) -> Path:
+def write_run_report(run: Run, report: Report, dataset: Dataset | None = None) -> Path:
     """The page in the run's own folder. A large run gets only so many transcripts, so that this is quick."""
     file, source = run.path / RUN_PAGE, run.path.resolve().name
-    write_report(file, report, with_source(run.dataset(), source), {source: run}, AT_THE_END_OF_A_RUN)
+    write_report(
+        file, report, with_source(dataset or run.dataset(), source), {source: run}, AT_THE_END_OF_A_RUN
+    )
     return file
 
 
@@ -57,11 +60,11 @@ def write_report(
         report=report,
         suites=suites,
         period=method.period(cells),
-        closing=closing(report).notes,
+        closing=closing_section(report).notes,
         runs=[method.run_facts(source, run, dataset) for source, run in runs.items()],
         files=[source for source in cells["source"].unique(maintain_order=True) if source not in runs],
         tariffs=method.tariff_table(dataset),
-        version=metadata.version("dayshift"),
+        version=__version__,
         shelf=shelf,
         cell_lists=[pack(cell_list(cells.filter(suite=each.summary.suite), each)) for each in suites],
         json_download=_base64(to_json(report.to_json())),
@@ -85,9 +88,17 @@ def _environment() -> jinja2.Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    wording = ("NOTHING", "figure", "signed", "signed_span", "span")
-    environment.globals |= {name: getattr(results_text, name) for name in wording} | {"counted": counted}
-    environment.globals |= {"cases_link": cases_link, "flagged": flagged}
+    functions = (
+        wording.figure,
+        wording.signed,
+        wording.signed_span,
+        wording.span,
+        cases_link,
+        counted,
+        flagged,
+    )
+    environment.globals |= {function.__name__: function for function in functions}
+    environment.globals["NOTHING"] = wording.NOTHING
     environment.filters["css_share"] = lambda share: f"{100 * share:.2f}%"
     environment.filters["sentence"] = lambda text: text[:1].upper() + text[1:]
     return environment

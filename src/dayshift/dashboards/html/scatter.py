@@ -8,7 +8,8 @@ from string import ascii_uppercase
 from dayshift.analysis.figures import Result, SuiteSummary
 from dayshift.dashboards.html.labels import Box, Label, Spot, place_labels
 from dayshift.dashboards.html.scales import linear, logarithmic
-from dayshift.dashboards.results_text import one_line, unit_of
+from dayshift.dashboards.text import one_line
+from dayshift.dashboards.wording import unit_of
 
 WIDE, NARROW = 1040, 340
 LEFT, RIGHT, TOP, BOTTOM = 50, 6, 26, 44
@@ -40,15 +41,9 @@ class Scatter:
     frontier: list[Spot]
 
 
-def has_a_place(result: Result) -> bool:
-    """A model whose requests all lack usage would look free."""
-    priced = result.cost_per_case_usd is not None and result.calls_without_usage < result.calls
-    return bool(result.rank) and priced and not result.baseline
-
-
 def scatters(results: Sequence[Result], suite: SuiteSummary) -> dict[str, Scatter]:
     """By the CSS class that shows each. Empty with fewer than two models to compare."""
-    shown = [result for result in results if has_a_place(result)]
+    shown = [result for result in results if result.competes_on_cost]
     if len(shown) < 2:
         return {}
     height = min(600, 300 + 10 * len(shown))

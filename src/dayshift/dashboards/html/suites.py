@@ -11,12 +11,18 @@ from dayshift.dashboards.html import grids
 from dayshift.dashboards.html.curves import Curves, all_curves
 from dayshift.dashboards.html.grids import Grid
 from dayshift.dashboards.html.scales import Scale, linear
-from dayshift.dashboards.html.scatter import Scatter, has_a_place, scatters
+from dayshift.dashboards.html.scatter import Scatter, scatters
 from dayshift.dashboards.html.verdict import Verdict, verdict
-from dayshift.dashboards.results_composite import composite
-from dayshift.dashboards.results_details import detail_sections
-from dayshift.dashboards.results_leaderboard import RANKED_BY, label, leaderboard, observations
-from dayshift.dashboards.results_text import Section, unit_of
+from dayshift.dashboards.results.composite import composite_section
+from dayshift.dashboards.results.details import detail_sections
+from dayshift.dashboards.results.leaderboard import (
+    has_costs,
+    leaderboard_section,
+    observations_section,
+    shown_measures,
+)
+from dayshift.dashboards.section import Section
+from dayshift.dashboards.wording import RANKED_BY, label, unit_of
 from dayshift.tasks.suite import Unit
 
 
@@ -44,18 +50,16 @@ class SuiteView:
 
     @cached_property
     def composite(self) -> Section:
-        return composite(self.report, self.summary)
+        return composite_section(self.report, self.summary)
 
     @property
     def other_rates(self) -> list[Measure]:
         """Those that the results have, beside the one that ranks."""
-        rates: tuple[Measure, ...] = ("strict", "goal")
-        given = (rate for rate in rates if any(each.value(rate) is not None for each in self.results))
-        return [rate for rate in given if rate != self.measure]
+        return shown_measures(self.results, self.summary)[1:]
 
     @property
     def has_costs(self) -> bool:
-        return any(result.cost_usd or (result.calls and not result.baseline) for result in self.results)
+        return has_costs(self.results)
 
     @property
     def verdict(self) -> Verdict | None:
@@ -63,7 +67,7 @@ class SuiteView:
 
     @property
     def notes(self) -> list[str]:
-        return leaderboard(self.report, self.summary).notes
+        return leaderboard_section(self.report, self.summary).notes
 
     @cached_property
     def bar_scale(self) -> Scale:
@@ -100,7 +104,7 @@ class SuiteView:
 
     @property
     def off_the_chart(self) -> list[str]:
-        return [each.model for each in self.results if not each.baseline and not has_a_place(each)]
+        return [each.model for each in self.results if not each.baseline and not each.competes_on_cost]
 
     @property
     def categories(self) -> Grid | None:
@@ -151,12 +155,15 @@ class SuiteView:
     @cached_property
     def by_label(self) -> dict[str, Result]:
         """By the name that a row of `tables` starts with."""
-        return {label(result): result for result in self.results}
+        return {label(result.model, result.baseline): result for result in self.results}
 
     @property
     def tables(self) -> list[tuple[str, Section]]:
         """Those of `report --details`, titled without the suite's name."""
-        sections = [observations(self.report, self.summary), *detail_sections(self.report, self.summary)]
+        sections = [
+            observations_section(self.report, self.summary),
+            *detail_sections(self.report, self.summary),
+        ]
         titled = [
             (each.title.removeprefix(f"{self.summary.suite}: "), each) for each in sections if each.rows
         ]

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from dayshift.analysis.figures import HeadToHead, Result, SuiteSummary
-from dayshift.dashboards.html.scatter import has_a_place
 from dayshift.phrases import counted, some_of
 
 
@@ -27,7 +26,7 @@ def verdict(results: Sequence[Result], suite: SuiteSummary) -> Verdict | None:
     pairs = {pair.model_b: pair for pair in suite.head_to_head if pair.model_a == leader.model}
     # A cost that leaves requests out is no ground for calling a model the cheapest.
     priced = [
-        each for each in ranked if each.group == 1 and has_a_place(each) and not each.calls_without_usage
+        each for each in ranked if each.group == 1 and each.competes_on_cost and not each.calls_without_usage
     ]
     cheapest = min(priced, key=lambda result: result.cost_per_case_usd or 0, default=None)
     if cheapest and (cheapest.cost_per_case_usd or 0) >= (leader.cost_per_case_usd or 0):

@@ -1,35 +1,27 @@
-"""A report in the terminal."""
+"""Tables in the terminal."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
 from rich.cells import cell_len
 from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from dayshift.analysis.figures import Report
-from dayshift.dashboards.results_composite import composite
-from dayshift.dashboards.results_details import detail_sections
-from dayshift.dashboards.results_leaderboard import closing, leaderboard, observations, unscored
-from dayshift.dashboards.results_text import Section, one_line
+from dayshift.dashboards.section import Section
+from dayshift.dashboards.text import one_line
 
 GAP = 2
 MIN_NAME_WIDTH = 16
 
 
-def print_results(report: Report, console: Console, details: bool = False) -> None:
-    print_sections(report_sections(report, details), console)
-
-
-def report_sections(report: Report, details: bool) -> Iterator[Section]:
-    for suite in report.suites:
-        yield leaderboard(report, suite)
-        yield observations(report, suite)
-        yield unscored(report, suite)
-        yield composite(report, suite)
-        if details:
-            yield from detail_sections(report, suite)
-    yield closing(report)
+def figures_table(names: Sequence[str], figures: Sequence[str]) -> Table:
+    """An empty table with these headings. Names fold, so that figures never have to."""
+    table = Table(box=None, pad_edge=False, header_style="underline")
+    for heading in names:
+        table.add_column(heading, overflow="fold")
+    for heading in figures:
+        table.add_column(heading, justify="right", no_wrap=True)
+    return table
 
 
 def print_sections(sections: Iterable[Section], console: Console) -> None:

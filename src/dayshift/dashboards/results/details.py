@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterator
 from functools import partial
 
 from dayshift.analysis.figures import Report, Result, SuiteSummary
-from dayshift.dashboards.results_leaderboard import RANKED_BY, label
-from dayshift.dashboards.results_text import NOTHING, Section, figure, signed, signed_span, span, unit_of
+from dayshift.dashboards.section import Section
+from dayshift.dashboards.wording import NOTHING, RANKED_BY, figure, label, signed, signed_span, span, unit_of
 from dayshift.phrases import counted, some_of
 from dayshift.pricing.display import dollars, flagged
 from dayshift.tasks.suite import Metric
@@ -32,7 +32,7 @@ def detail_sections(report: Report, suite: SuiteSummary) -> Iterator[Section]:
         "seconds per request": _speed,
     }
     for title, describe in tables.items():
-        described = {label(result): describe(result, suite) for result in results}
+        described = {label(result.model, result.baseline): describe(result, suite) for result in results}
         columns = list(dict.fromkeys(column for row in described.values() for column in row))
         rows = [
             [name, *(row.get(column, NOTHING) for column in columns)]
@@ -65,9 +65,8 @@ def _metrics(result: Result, suite: SuiteSummary) -> dict[str, str]:
     if result.score is not None and (result.score != result.strict_rate or result.metrics):
         shown["Score"] = figure(result.score, suite.score_unit)
         shown["95% CI"] = span(result.score_interval, suite.score_unit)
-    declared = {metric.name: metric for metric in suite.metrics}
     for name, value in result.metrics.items():
-        metric = declared.get(name) or Metric(name=name, unit="number")
+        metric = suite.metric(name)
         if not metric.axis:
             shown[metric.label or name] = figure(value, metric.unit)
     return shown
@@ -105,9 +104,10 @@ def _costs(result: Result, suite: SuiteSummary) -> dict[str, str]:
     if not result.calls or (result.baseline and not result.cost_usd):
         return {}
     shares = {
+        "Total": 1,
         "Per observation": len(result.observations),
-        "Per case": result.assigned - result.pending,
-        "Per strict pass": sum(each.strict or 0 for each in result.observations),
+        "Per case": result.played,
+        "Per strict pass": result.strict_passes,
     }
     counts = {
         "Requests": result.calls,
@@ -117,16 +117,10 @@ def _costs(result: Result, suite: SuiteSummary) -> dict[str, str]:
         "Out": result.output_tokens,
         "Of it reasoning": result.reasoning_tokens,
     }
-    return {
-        "Total": flagged(result.cost),
-        **{name: flagged(result.cost, among) if among else NOTHING for name, among in shares.items()},
-        **(
-            {}
-            if result.reported_cost_usd is None
-            else {"Provider's charge": dollars(result.reported_cost_usd)}
-        ),
-        **{name: f"{count:,}" for name, count in counts.items() if count},
-    }
+    shown = {name: flagged(result.cost, among) if among else NOTHING for name, among in shares.items()}
+    if result.reported_cost_usd is not None:
+        shown["Provider's charge"] = dollars(result.reported_cost_usd)
+    return shown | {name: f"{count:,}" for name, count in counts.items() if count}
 
 
 def _speed(result: Result, suite: SuiteSummary) -> dict[str, str]:

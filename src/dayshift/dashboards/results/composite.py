@@ -2,10 +2,11 @@
 
 from dayshift.analysis.composite import WEIGHTS
 from dayshift.analysis.figures import Report, SuiteSummary
-from dayshift.dashboards.results_text import NOTHING, Section
+from dayshift.dashboards.section import Section
+from dayshift.dashboards.wording import NOTHING
 
 
-def composite(report: Report, suite: SuiteSummary) -> Section:
+def composite_section(report: Report, suite: SuiteSummary) -> Section:
     rows = []
     for result in report.results_of(suite.suite):
         if parts := result.composite:

@@ -1,36 +1,18 @@
-"""A report's figures as text, worded alike in the terminal and in Markdown."""
+"""A report's figures as text, worded alike in the terminal, in Markdown and in HTML."""
 
-from collections import defaultdict
-from collections.abc import Iterable
-from dataclasses import dataclass, field
 from decimal import ROUND_HALF_UP, Decimal
 
 from dayshift.analysis.rates import Interval, Measure
-from dayshift.dashboards.text import inert
-from dayshift.phrases import some_of
 from dayshift.pricing.display import dollars
 from dayshift.tasks.suite import Unit
 
 NOTHING = "–"
 NOT_ESTIMABLE = "not estimable"
+RANKED_BY = {"strict": "strict rate", "goal": "goal rate", "score": "mean score"}
 
 
-@dataclass
-class Section:
-    """A titled table, and the sentences to be read with it. Either may be empty."""
-
-    title: str = ""
-    header: list[str] = field(default_factory=list)
-    rows: list[list[str]] = field(default_factory=list)
-    notes: list[str] = field(default_factory=list)
-    names: int = 0
-    """The column that names the row. It is set to the left, and may be long."""
-    breaks: set[int] = field(default_factory=set)
-    """The rows that start a new block."""
-
-
-def one_line(text: str) -> str:
-    return inert(text).replace("\n", " ").replace("\t", " ")
+def label(model: str, baseline: bool) -> str:
+    return f"{model} (script)" if baseline else model
 
 
 def percent(share: float, places: int = 1) -> str:
@@ -74,11 +56,3 @@ def signed_span(interval: Interval | None, unit: Unit) -> str:
 
 def unit_of(measure: Measure, score_unit: Unit) -> Unit:
     return score_unit if measure == "score" else "fraction"
-
-
-def by_model(sentences: Iterable[tuple[str, str]]) -> list[str]:
-    """Each sentence once, after the models of which it is true."""
-    models: dict[str, list[str]] = defaultdict(list)
-    for model, sentence in sentences:
-        models[sentence].append(model)
-    return [f"{some_of(names)}: {sentence}" for sentence, names in models.items()]

@@ -1,0 +1,32 @@
+"""A report as tables and sentences, the same for the terminal and for Markdown."""
+
+from collections.abc import Iterator
+
+from rich.console import Console
+
+from dayshift.analysis.figures import Report
+from dayshift.dashboards.results.closing import closing_section
+from dayshift.dashboards.results.composite import composite_section
+from dayshift.dashboards.results.details import detail_sections
+from dayshift.dashboards.results.leaderboard import (
+    leaderboard_section,
+    observations_section,
+    unscored_section,
+)
+from dayshift.dashboards.section import Section
+from dayshift.dashboards.terminal import print_sections
+
+
+def report_sections(report: Report, details: bool) -> Iterator[Section]:
+    for suite in report.suites:
+        yield leaderboard_section(report, suite)
+        yield observations_section(report, suite)
+        yield unscored_section(report, suite)
+        yield composite_section(report, suite)
+        if details:
+            yield from detail_sections(report, suite)
+    yield closing_section(report)
+
+
+def print_results(report: Report, console: Console) -> None:
+    print_sections(report_sections(report, details=False), console)
