@@ -1,8 +1,11 @@
+import io
 import re
 import subprocess
+import sys
 
 import pytest
 
+from dayshift.cli import main
 from tests.support.command import dayshift_here
 from tests.support.outside import ROOT, program
 
@@ -87,6 +90,29 @@ def test_bad_input_exits_2_with_its_fix(line, said):
     result = run(line)
     assert (result.code, result.out) == (2, "")
     assert said in result.err
+
+
+def test_a_margin_in_points_is_refused_for_a_score_that_is_a_share(tmp_path):
+    (tmp_path / "credit.csv").write_text("model,case,score\na,1,0.9\na,2,0.8\nb,1,0.1\nb,2,0.1\n")
+    assert run("compare credit.csv a b --fail-on-regression 5").code == 2
+
+
+@pytest.mark.parametrize(
+    "line", ["report --junit before.csv after.csv", "compare all.csv before after --junit before.csv"]
+)
+def test_junit_never_takes_the_place_of_a_file_of_results(line, tmp_path):
+    results = (tmp_path / "before.csv").read_text()
+    assert (run(line).code, (tmp_path / "before.csv").read_text()) == (2, results)
+
+
+def test_output_survives_a_stream_that_lacks_some_characters(monkeypatch):
+    """Such as a redirection on Windows."""
+    monkeypatch.setattr(sys, "stdout", io.TextIOWrapper(io.BytesIO(), "cp1252"))
+    monkeypatch.setattr(sys, "argv", ["dayshift", "compare", "all.csv", "before", "after", "--markdown"])
+    with pytest.raises(SystemExit, match="0"):
+        main()
+    sys.stdout.flush()
+    assert b"A is better" in sys.stdout.buffer.getvalue()
 
 
 def test_a_tariff_for_nobody_is_pointed_out_and_prices_nothing(tmp_path):

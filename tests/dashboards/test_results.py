@@ -110,3 +110,8 @@ def test_junit_tells_failures_from_provider_faults():
     )
     assert [root.get(count) for count in ("tests", "failures", "errors", "skipped")] == ["4", "1", "1", "1"]
     assert root.find(".//testcase[@name='c2']/failure").get("message").startswith("paid_once: paid <twice>")
+
+
+def test_a_score_that_is_no_share_is_not_shown_as_a_percentage():
+    text = words(screen(dataset([cell("a", 1, score=40), cell("a", 2, False, score=20)]), details=True))
+    assert "ranked by strict rate" in text and "a 30 ±127.1" in text

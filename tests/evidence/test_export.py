@@ -78,3 +78,16 @@ def test_public_bundle_keeps_results_and_traces_and_drops_the_secrets(tmp_path, 
     assert open_run(bundle).results.equals(open_run(run).results)
     verdict = dayshift_here("verify", bundle)
     assert (verdict.code, "grades cannot be checked" in verdict.out, "OK" in verdict.out) == (0, True, False)
+
+
+def test_public_bundle_drops_headers_and_the_folder_of_an_agent(suite_file, tmp_path):
+    (tmp_path / "agent.py").write_text("def reply(messages, tools):\n    return 'done'\n")
+    model = {"params": {"temperature": 0.25, "extra_headers": {"X-Team": "night-shift"}}}
+    with StandIn() as server:
+        spec = spec_for(server, "a", {"suite": str(suite_file), "size": 1}, model)
+        spec["models"].append({"name": "agent", "python": f"{tmp_path / 'agent.py'}:reply"})
+        run_here(spec, tmp_path / "run")
+    assert dayshift_here("export", tmp_path / "run", tmp_path / "public", "--public").code == 0
+    published = contents(tmp_path / "public")
+    assert ("night-shift" in published, str(tmp_path) in published) == (False, False)
+    assert "temperature" in published and "agent.py:reply" in published

@@ -45,3 +45,9 @@ def test_moved_suite_file_must_be_named(run, suite_file, tmp_path):
     moved = shutil.move(suite_file, tmp_path / "moved.py")
     assert "--suite FILE" in dayshift_here("regrade", run).err
     assert "8 cells regraded" in dayshift_here("regrade", run, "--suite", moved).out
+
+
+def test_options_that_no_longer_fit_the_suite_are_bad_input(run, suite_file):
+    suite_file.write_text(suite_file.read_text().replace("size: int = 4", "size: int"))
+    result = dayshift_here("regrade", run)
+    assert (result.code, "'size' is missing" in result.err) == (2, True), result.err

@@ -132,3 +132,10 @@ def test_users_code_is_not_run_without_trust(tmp_path, suite_file):
     result = dayshift_here("verify", run)
     assert (result.code, "4 cells were not replayed" in result.out, mark.exists()) == (0, True, False)
     assert (verify(run).out.splitlines()[-1], mark.exists()) == ("OK 4/4 cells", True)
+
+
+def test_one_cell_is_counted_in_the_singular(tmp_path, suite_file):
+    run_here(
+        {"models": ["baseline/idle"], "suites": [{"suite": str(suite_file), "size": 1}]}, tmp_path / "run"
+    )
+    assert "1 cell was not replayed" in dayshift_here("verify", tmp_path / "run").out

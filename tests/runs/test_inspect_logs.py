@@ -61,3 +61,8 @@ def test_a_log_cut_short_is_refused(name, tmp_path):
     (tmp_path / name).write_bytes((LOGS / name).read_bytes()[:5000])
     with pytest.raises(InputError, match="cannot be read as an Inspect log"):
         load([tmp_path / name])
+
+
+def test_a_table_that_holds_the_words_of_a_log_is_read_as_a_table(tmp_path):
+    row = {"model": "a", "suite": "eval", "task": "sums", "case": "1", "strict": True}
+    assert result_of({"results": [row]}, tmp_path).strict_rate == 1

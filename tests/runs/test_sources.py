@@ -5,7 +5,9 @@ import pytest
 from dayshift.analysis.report import build_report
 from dayshift.errors import InputError
 from dayshift.runs.sources import load, merge, source_labels
+from dayshift.store.plan import SuiteDisplay
 from tests.support.datasets import call, cells, dataset, tariffs
+from tests.support.outside import ROOT
 
 
 def merged(*datasets):
@@ -55,3 +57,26 @@ def test_labels_are_as_short_as_tells_the_sources_apart():
 def test_every_missing_source_is_named(tmp_path):
     with pytest.raises(InputError, match=r"(?s)no such run folder.*no such file"):
         load([tmp_path / "may", tmp_path / "june.csv"])
+
+
+def test_outside_results_that_join_a_runs_table_do_not_change_how_it_is_shown():
+    in_dollars = SuiteDisplay(score_unit="usd", unranked_categories=["control"])
+    run = dataset(cells("a", [1], score=900), [call("a")], suites={"desk": in_dollars})
+    outside = dataset(cells("b", [1], score=800), suites={"desk": SuiteDisplay(score_unit="number")})
+    for sources in ([run, outside], [outside, run]):
+        assert merge(sources, ["may", "june"]).display("desk") == in_dollars
+
+
+def test_a_tariff_file_may_name_the_model_as_it_does_for_a_run_and_a_label_comes_first(tmp_path):
+    (tmp_path / "prices.yaml").write_text(
+        "openai/a: {input: 0, output: 0, per_request: 1}\n"
+        "openai/b: {input: 0, output: 0, per_request: 1}\n"
+        "b: free\n"
+    )
+    report = build_report(
+        load([ROOT / "tests/store/released/format-1/run"], tariffs=tmp_path / "prices.yaml")
+    )
+    a, b = (next(each for each in report.results if each.model == name) for name in "ab")
+    assert (a.cost_usd, b.cost_usd) == (a.calls - a.calls_without_usage, 0)
+    assert "Repriced with prices.yaml." in report.notes
+    assert not any("not called" in note for note in report.notes)

@@ -119,6 +119,9 @@ def _leaderboard(
     ranking.mark_groups(ranked, pairs)
     ranking.mark_frontier(ranked, measure)
     scored_scenarios = max(result.headline.scenarios for result in ordered)
+    # Where a rate ranks, the scores beside it may be in any unit, though none was declared.
+    if display.score_unit == "fraction" and measure != "score" and not cells["score"].is_between(0, 1).all():
+        display = display.model_copy(update={"score_unit": "number"})
     return SuiteSummary(
         **dict(display),
         suite=suite,

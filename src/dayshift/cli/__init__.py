@@ -3,6 +3,7 @@
 import atexit
 import gc
 import importlib
+import io
 import os
 import sys
 
@@ -58,6 +59,9 @@ def main() -> None:
     # The collector would otherwise walk the libraries' objects many times as they load, and again at exit.
     gc.set_threshold(100_000)
     atexit.register(gc.freeze)
+    # Redirected output may be in an encoding that lacks our dashes, or the characters of a reply.
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         build_app()()
     except InputError as error:

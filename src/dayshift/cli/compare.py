@@ -44,13 +44,15 @@ def command(
     from dayshift.analysis.comparison import compare
     from dayshift.analysis.gate import check_regression
     from dayshift.dashboards.comparison import comparison_sections
+    from dayshift.dashboards.wording import unit_of
     from dayshift.runs.sides import find_sides
 
     dataset, model_a, model_b = find_sides(source, second, third, suite)
     comparison = compare(dataset, model_a, model_b)
     gate = None
     if margin is not None:
-        _check_margin(margin, any_rate=any(each.measure != "score" for each in comparison.comparisons))
+        units = [unit_of(each.measure, each.score_unit) for each in comparison.comparisons]
+        _check_margin(margin, any_rate="fraction" in units)
         gate = check_regression(comparison, margin, least_coverage)
     if junit:
         reporting.write_junit(junit, dataset.name, dataset.cells.filter(model=model_b))

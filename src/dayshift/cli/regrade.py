@@ -9,6 +9,7 @@ import typer
 
 from dayshift.cli.options import RunArgument
 from dayshift.cli.output import JsonFlag, note, print_json, print_lines
+from dayshift.phrases import counted
 
 MAX_LISTED = 50
 
@@ -32,7 +33,7 @@ def command(
         print_json({"suites": [asdict(result) for result in results], "digest": digest})
         return
     for result in results:
-        what = f"{result.cells:,} cells regraded" if result.cells else "already graded"
+        what = f"{counted(result.cells, 'cell')} regraded" if result.cells else "already graded"
         print_lines(
             f"{result.suite}: {what} under version {result.grader_version}, {len(result.flipped):,} flipped"
         )

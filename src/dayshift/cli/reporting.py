@@ -17,6 +17,8 @@ if TYPE_CHECKING:
     from dayshift.analysis.gate import Gate
     from dayshift.dashboards.section import Section
 
+RESULT_SUFFIXES = (".csv", ".tsv", ".json", ".jsonl", ".ndjson", ".parquet", ".xlsx", ".eval")
+
 MarkdownFlag = Annotated[bool, typer.Option("--markdown", help="Print the tables as Markdown.")]
 MinCoverage = Annotated[
     str, typer.Option(metavar="SHARE", help="The share of cells that must be scored to rank or pass a gate.")
@@ -44,6 +46,9 @@ def one_format(**chosen: bool) -> None:
 def write_junit(path: Path, name: str, cells: "pl.DataFrame") -> None:
     from dayshift.dashboards.junit import junit
 
+    # A forgotten FILE would otherwise overwrite the results that follow the option.
+    if path.suffix.casefold() in RESULT_SUFFIXES and path.exists():
+        raise InputError(Problem(f"--junit would overwrite '{path}'.", "Name a file that ends in .xml."))
     with writing_to(path):
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_bytes(junit(name, cells))

@@ -8,6 +8,7 @@ import typer
 
 from dayshift.cli.options import RunArgument
 from dayshift.cli.output import MAX_PROBLEMS_SHOWN, Exit, JsonFlag, print_json, print_lines
+from dayshift.phrases import counted
 
 
 def command(
@@ -31,7 +32,7 @@ def command(
         print_lines(
             *map(str, verification.problems[:MAX_PROBLEMS_SHOWN]),
             *(
-                f"{count:,} cells were not replayed: {why}."
+                f"{counted(count, 'cell was', 'cells were')} not replayed: {why}."
                 for why, count in verification.not_replayed.items()
             ),
             f"Digest: {verification.digest or 'none'}",

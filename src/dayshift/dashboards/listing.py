@@ -5,6 +5,7 @@ import textwrap
 from collections.abc import Mapping, Sequence
 
 from dayshift.dashboards.text import inert
+from dayshift.phrases import counted
 from dayshift.tasks.freezing import FrozenCase
 from dayshift.tasks.listing import Listing
 
@@ -16,7 +17,7 @@ def suites_text(listings: Sequence[Listing]) -> str:
     width = min(shutil.get_terminal_size().columns, MAX_WIDTH)
     blocks = []
     for listing in listings:
-        size = f"{listing.cases:,} cases in {listing.scenarios:,} scenarios"
+        size = f"{counted(listing.cases, 'case')} in {counted(listing.scenarios, 'scenario')}"
         lines = [f"{listing.name}: {size if listing.cases else 'cases from your own file'}"]
         categories = ", ".join(f"{name}{_GLUE}{count:,}" for name, count in listing.categories.items())
         for text in (listing.description, categories and f"Categories: {categories}"):

@@ -13,7 +13,7 @@ from rich.text import Text
 
 from dayshift.dashboards.text import inert
 from dayshift.orchestrator.progress import Progress
-from dayshift.phrases import duration
+from dayshift.phrases import counted, duration
 from dayshift.pricing.display import UNKNOWN, dollars
 
 PLAIN_EVERY_S = 10
@@ -41,6 +41,18 @@ class _Line:
             return "parked" if self.parked else "done"
         return "-" if self.left_s is None else duration(self.left_s)
 
+    def sentence(self) -> str:
+        facts = [
+            f"{self.done:,}/{self.assigned:,} done",
+            f"{self.rate} strict",
+            counted(self.errors, "error"),
+        ]
+        if self.parked:
+            facts.append("parked")
+        elif self.left_s and self.done < self.assigned:
+            facts.append(f"{self.left} left")
+        return f"{self.model}: {', '.join(facts)}"
+
 
 def _lines(progress: Progress) -> list[_Line]:
     lines = {model: _Line(model) for model in progress.plan.contestants}
@@ -61,7 +73,7 @@ def _lines(progress: Progress) -> list[_Line]:
 def _summary(progress: Progress, lines: list[_Line]) -> str:
     facts = [f"{sum(line.done for line in lines):,}/{sum(line.assigned for line in lines):,} cells"]
     if errors := sum(line.errors for line in lines):
-        facts.append(f"{errors:,} failed requests")
+        facts.append(counted(errors, "failed request"))
     if progress.cap.known or progress.cap.limit is not None:
         cap = "" if progress.cap.limit is None else f" of {dollars(progress.cap.limit)}"
         facts.append(f"spent {dollars(progress.cap.known)}{cap}")
@@ -121,11 +133,7 @@ def showing_progress(progress: Progress, console: Console) -> Iterator[None]:
     def print_lines(by_model: bool) -> None:
         lines = _lines(progress)
         for line in lines if by_model else ():
-            text = f"  {line.model}: {line.done:,}/{line.assigned:,} done, {line.rate} strict"
-            left = "parked" if line.parked else line.left_s and f"{line.left} left"
-            console.print(
-                inert(f"{text}, {line.errors:,} errors" + (f", {left}" if left else "")), soft_wrap=True
-            )
+            console.print(inert(f"  {line.sentence()}"), soft_wrap=True)
         console.print(_summary(progress, lines), soft_wrap=True)
 
     def keep_printing() -> None:

@@ -4,7 +4,7 @@ import secrets
 import shutil
 from collections.abc import Iterator
 from functools import partial
-from pathlib import Path
+from pathlib import Path, PurePath
 
 import orjson
 import polars as pl
@@ -22,7 +22,7 @@ from dayshift.store.index import INDEX, Index, Part, part_name
 from dayshift.store.journal import Position
 from dayshift.store.lock import refuse_if_live
 from dayshift.store.manifest import MANIFEST, TRACES, evidence_files, run_digest, write_manifest
-from dayshift.store.plan import FrozenPlan
+from dayshift.store.plan import FrozenModel, FrozenPlan
 from dayshift.store.projection import ATTEMPT_KEY
 from dayshift.store.schema import TABLES
 from dayshift.store.tables import read_tables
@@ -110,11 +110,15 @@ def _public_plan(plan: FrozenPlan) -> FrozenPlan:
             "spec": {},
             "spec_folder": None,
             "suites": {name: suite.model_copy(update=private) for name, suite in plan.suites.items()},
-            "models": {
-                name: model.model_copy(update={"base_url": None}) for name, model in plan.models.items()
-            },
+            "models": {name: _public_model(model) for name, model in plan.models.items()},
         }
     )
+
+
+def _public_model(model: FrozenModel) -> FrozenModel:
+    agent = model.agent and PurePath(model.agent).name
+    params = {key: value for key, value in model.params.items() if key != "extra_headers"}
+    return model.model_copy(update={"base_url": None, "agent": agent, "params": params})
 
 
 def _traces(source: RunFolder, plan: FrozenPlan) -> Iterator[bytes]:

@@ -6,10 +6,12 @@ from pathlib import Path
 from typing import Any
 
 import polars as pl
+from pydantic import ValidationError
 
 from dayshift import __version__
 from dayshift.encoding import plain
 from dayshift.errors import InputError, Problem
+from dayshift.inputs.documents import Document
 from dayshift.inputs.files import unwritable
 from dayshift.runs.run import open_run
 from dayshift.store.folder import RunFolder, source_digest_of
@@ -49,7 +51,7 @@ def regrade(path: Path, suite_files: Sequence[str], note: Callable[[str], None])
         for (name,), cells in scored.group_by("suite", maintain_order=True):
             frozen = plan.suites[str(name)]
             suite_type, code = _todays_grader(frozen, given, path, note)
-            suite = suite_type(suite_type.Options.model_validate(frozen.options))
+            suite = _with_options(suite_type, frozen, code)
             graded = list(_grade_again(folder, frozen.name, suite, code, cells))
             version = _version_for(suite, code, graded, writer.tables(), note)
             results.append(result := Regraded(frozen.name, version))
@@ -87,6 +89,15 @@ def _todays_grader(
         raise InputError(Problem(message, "Name today's file with --suite FILE.", str(run)))
     note(f"Grading {frozen.name} with {file}.")
     return find_suite(f"{file}:{frozen.code}")
+
+
+def _with_options(suite_type: type[Suite], frozen: FrozenSuite, code: SuiteCode) -> Suite:
+    try:
+        return suite_type(suite_type.Options.model_validate(frozen.options))
+    except ValidationError as error:
+        message = f"the options that '{frozen.name}' was run with no longer fit it."
+        lead = Problem(message, "Keep its old options, and give new ones a default.", code.path or "")
+        raise InputError(lead, *Document(frozen.options).explain(error, suite_type.Options)) from None
 
 
 def _grade_again(

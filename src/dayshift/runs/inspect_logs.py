@@ -3,6 +3,7 @@
 import io
 import json
 import math
+import re
 import struct
 import zipfile
 import zlib
@@ -34,7 +35,7 @@ def is_inspect_log(path: Path) -> bool:
     # Inspect writes `version`, `status` and `eval` first, so a large table need not be parsed to tell.
     with path.open("rb") as file:
         start = decode(file.read(4096)).lstrip()
-    return start.startswith("{") and '"eval"' in start and '"task"' in start
+    return start.startswith("{") and bool(re.search(r'"eval"\s*:\s*\{', start)) and '"task"' in start
 
 
 def read_inspect_log(path: Path) -> Dataset:

@@ -8,12 +8,15 @@ from pathlib import Path
 import polars as pl
 
 from dayshift.analysis.dataset import Dataset
-from dayshift.errors import InputError, Problem, suggest
+from dayshift.errors import InputError, Problem
 from dayshift.pricing.files import read_tariffs
 from dayshift.pricing.tariff import PriceList
 from dayshift.runs.inspect_logs import is_inspect_log, read_inspect_log
 from dayshift.runs.outside import read_outside
+from dayshift.runs.repricing import repricing_notes, tariffs_for
 from dayshift.runs.run import open_run
+from dayshift.store.folder import RunFolder
+from dayshift.store.plan import SuiteDisplay
 
 
 def load(paths: Sequence[Path], *, grader_version: str | None = None, tariffs: Path | None = None) -> Dataset:
@@ -24,15 +27,15 @@ def load(paths: Sequence[Path], *, grader_version: str | None = None, tariffs: P
     if tariffs is None:
         return merge(datasets, labels)
     prices = read_tariffs(tariffs)
-    callees = sorted({callee for dataset in datasets for callee in dataset.calls["callee"].unique()})
-    unused = [
-        f"{tariffs.name} prices '{name}', which was not called. {suggest(name, callees)}".strip()
-        for name in prices
-        if name not in callees
-    ]
-    merged = merge([replace(each, tariffs={**each.tariffs, **prices}) for each in datasets], labels)
-    repriced = [f"Repriced with {tariffs.name}."] if len(unused) < len(prices) else []
-    return replace(merged, notes=[*merged.notes, *repriced, *unused])
+    called: set[str] = set()
+    for index, path in enumerate(sources.values()):
+        if path.is_dir():
+            plan, dataset = RunFolder(path).read_plan(), datasets[index]
+            datasets[index] = replace(dataset, tariffs={**dataset.tariffs, **tariffs_for(plan, prices)})
+            callees = set(dataset.calls["callee"].unique())
+            called |= callees | {model.model for model in plan.models.values() if model.name in callees}
+    merged = merge(datasets, labels)
+    return replace(merged, notes=[*merged.notes, *repricing_notes(tariffs.name, prices, called)])
 
 
 def by_label(paths: Sequence[Path]) -> dict[str, Path]:
@@ -94,9 +97,19 @@ def merge(datasets: Sequence[Dataset], labels: Sequence[str], apart: Collection[
         calls=pl.concat([part.calls for part in parts], rechunk=False),
         tariffs={name: prices for part in parts for name, prices in part.tariffs.items()},
         baselines=frozenset(name for part in parts for name in part.baselines),
-        suites={name: display for part in parts for name, display in part.suites.items()},
+        suites=_displays(datasets),
         notes=_notes(datasets, labels),
     )
+
+
+def _displays(datasets: Sequence[Dataset]) -> dict[str, SuiteDisplay]:
+    """The last run decides. Outside results, which have no requests, only guess at their unit."""
+    displays: dict[str, SuiteDisplay] = {}
+    for dataset in datasets:
+        for suite, display in dataset.suites.items():
+            if suite not in displays or dataset.calls.height:
+                displays[suite] = display
+    return displays
 
 
 def _priced_differently(datasets: Sequence[Dataset]) -> set[str]:

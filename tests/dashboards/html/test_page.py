@@ -46,6 +46,13 @@ def test_the_composite_has_a_table_of_its_own_where_a_suite_asks(asked, tmp_path
     assert ("Mean seconds Cells a 0.50 0.00 1.00 1.00" in text) == asked
 
 
+def test_the_latency_table_gives_tokens_per_second_where_they_are_known(tmp_path):
+    calls = [call("a", tokens_per_s=rate) for rate in (10, 20, 30)] + [call("b")]
+    text = words(page_of(dataset(cells("a", [1]) + cells("b", [0]), calls), tmp_path))
+    latency = text.partition("Latency")[2].partition("Tables")[0]
+    assert "a 1.00 1.00 1.00 20.0 28.0 29.8 b 1.00 1.00 1.00 – – –" in latency
+
+
 def test_what_a_suite_declares_is_drawn(run):
     text = words(run / "report.html")
     assert text.count("Right amount by category") == 1
