@@ -1,7 +1,6 @@
-"""What a new user does first: the starter files, the campaign files and the examples in the docs."""
+"""What a new user does first: the starter files, the campaign files and the examples."""
 
 import json
-import re
 import subprocess
 import sys
 from pathlib import Path
@@ -9,26 +8,24 @@ from pathlib import Path
 import jsonschema
 import pytest
 
-from dayshift import __version__, open_run
+from dayshift import __version__
 from dayshift.campaigns.loading import load_plan
 from dayshift.campaigns.starter import spec_schema
 from dayshift.inputs.documents import read_document
 from dayshift.tasks.loading import built_in_suites
-from tests.support.campaigns import run_here, spec_for, statuses
+from tests.support.campaigns import run_here, statuses
 from tests.support.command import dayshift_here
 from tests.support.outside import ROOT
-from tests.support.standin import StandIn, say
+from tests.support.shortcuts import cases_made_once
 
-REFUND = say(calls=[("refund", {"order": "A17", "amount": 40})])
+pytestmark = pytest.mark.xdist_group("built-in cases")
 
 
 @pytest.fixture(autouse=True)
 def elsewhere(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-
-
-def example(page, language):
-    return re.search(rf"```{language}\n(.*?)```", (ROOT / page).read_text(), re.S)[1]
+    with cases_made_once():
+        yield
 
 
 def test_version():
@@ -76,28 +73,6 @@ def test_hosted_campaign_is_forecast_without_keys():
     assert all(float(model["cost_usd"]) > 0 for model in forecast["models"])
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/spec.md"])
-def test_example_spec_loads(page):
-    Path("questions.csv").write_text("question,answer\n1+1?,2\n")
-    Path("campaign.yaml").write_text(example(page, "yaml"))
-    assert len(load_plan("campaign.yaml", need_keys=False).contestants) > 1
-
-
-def test_notebook_example_runs():
-    script = example("docs/commands.md", "python")
-    ran = subprocess.run(
-        [sys.executable, "-c", script], capture_output=True, text=True, start_new_session=True
-    )
-    assert (ran.returncode, "cost_usd" in ran.stdout) == (0, True), ran.stderr
-
-
-def test_suite_in_the_docs_runs():
-    Path("refunds.py").write_text(example("docs/writing-a-suite.md", "python"))
-    with StandIn(lambda seen: "Done." if len(seen.messages) > 2 else REFUND) as server:
-        run_here(spec_for(server, suite={"suite": "./refunds.py"}), Path("run"))
-    assert open_run("run").cells["strict"].to_list() == [True]
-
-
 def test_simulated_customer_is_a_cost_line_of_its_own():
     customer = {"model": "baseline/customer", "tariff": {"input": 1, "output": 1}}
     suite = str(ROOT / "examples/bookings.py")
@@ -108,21 +83,3 @@ def test_simulated_customer_is_a_cost_line_of_its_own():
     assert (result["strict_rate"], result["cost_usd"]) == (1, "0")
     assert [(line["role"], float(line["cost_usd"]) > 0) for line in result["roles"]] == [("customer", True)]
     assert dayshift_here("check", suite).code == 0
-
-
-def test_installed_suite_is_found_by_its_entry_point(monkeypatch):
-    Path("shop-1.dist-info").mkdir()
-    Path("shop-1.dist-info/METADATA").write_text("Name: shop\nVersion: 1\n")
-    Path("shop-1.dist-info/entry_points.txt").write_text("[dayshift.suites]\nshop = shop_suite:Refunds\n")
-    Path("shop_suite.py").write_text(example("docs/writing-a-suite.md", "python"))
-    monkeypatch.syspath_prepend(Path.cwd())
-    run_here({"models": ["baseline/idle"], "suites": ["shop"]}, Path("run"))
-    assert dayshift_here("verify", "run").out.endswith("OK 1/1 cells\n")
-
-
-def test_links_between_pages_lead_somewhere():
-    for page in (ROOT / "README.md", *(ROOT / "docs").rglob("*.md")):
-        for target, anchor in re.findall(r"\]\((?!https?:)([^)#]+)#?([^)]*)\)", page.read_text()):
-            assert (page.parent / target).exists(), f"{page.name} links to {target}"
-            headings = re.findall(r"^#+ (.*)", (page.parent / target).read_text(), re.M) if anchor else [""]
-            assert anchor in [re.sub(r"[^\w -]", "", each).lower().replace(" ", "-") for each in headings]

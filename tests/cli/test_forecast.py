@@ -7,7 +7,8 @@ from dayshift.campaigns.forecast import forecast
 from dayshift.campaigns.loading import load_plan
 from dayshift.dashboards.forecast import forecast_summary
 from tests.support import errands, refunds
-from tests.support.command import dayshift, dayshift_here
+from tests.support.command import dayshift_here
+from tests.support.shortcuts import without_ray
 from tests.support.standin import StandIn
 
 
@@ -66,7 +67,8 @@ def test_a_wrong_run_to_learn_from_is_refused_before_the_pilot(write_spec, serve
 
 def test_a_pilot_counts_toward_its_campaign_and_teaches_a_later_one(write_spec, server):
     spec = write_spec()
-    piloted = dayshift("forecast", spec, "--pilot", 4, "--out", "pilot", "--json")
+    with without_ray():
+        piloted = dayshift_here("forecast", spec, "--pilot", 4, "--out", "pilot", "--json")
     assert piloted.code == 0, piloted.err
     bill = sum(seen.usage["prompt_tokens"] + 2 * seen.usage["completion_tokens"] for seen in server.requests)
     total = piloted.json["total"]

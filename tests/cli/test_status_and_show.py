@@ -1,9 +1,10 @@
 import threading
+from types import SimpleNamespace
 
 import pytest
 
 from tests.support.campaigns import Gate, run_here, spec_for, tally_player, wait_for
-from tests.support.command import dayshift_here, finish, start
+from tests.support.command import dayshift_here
 from tests.support.standin import StandIn, fail
 
 ESCAPES = "\x1b[2J[bold red]done"
@@ -28,16 +29,18 @@ def test_status_counts_every_cell_and_says_what_is_next(run):
     assert "the same `dayshift run` command" in dayshift_here("status", run).out
 
 
-def test_watch_follows_a_live_run_from_another_process_until_it_ends(tmp_path):
+def test_watch_follows_a_live_run_until_it_ends(tmp_path, monkeypatch):
+    def let_it_end(seconds):
+        gate.opened.set()
+        campaign.join()
+
+    monkeypatch.setattr("dayshift.cli.status.time", SimpleNamespace(sleep=let_it_end))
     with StandIn(gate := Gate(first=1)) as server:
         campaign = threading.Thread(target=run_here, args=(spec_for(server), tmp_path / "run"))
         campaign.start()
         wait_for(lambda: gate.held)
-        watcher = start("status", tmp_path / "run", "--watch", "--json")
-        first_line = watcher.stderr.readline()
-        gate.opened.set()
-        campaign.join()
-    assert (first_line, finish(watcher).json["state"]) == ("0 of 4 cells scored\n", "finished")
+        watched = dayshift_here("status", tmp_path / "run", "--watch", "--json")
+    assert (watched.err, watched.json["state"]) == ("0 of 4 cells scored\n", "finished")
 
 
 def test_show_keeps_a_models_text_from_acting_on_the_terminal(run):

@@ -16,6 +16,11 @@ from tests.support.command import dayshift_here
 from tests.support.standin import StandIn
 
 
+@pytest.fixture
+def run(played_once, tmp_path):
+    return shutil.copytree(played_once, tmp_path / "run")
+
+
 def verify(run, *flags):
     return dayshift_here("verify", run, "--trust-code", *flags)
 

@@ -1,3 +1,4 @@
+import itertools
 import shutil
 
 import pytest
@@ -6,6 +7,7 @@ from playwright.sync_api import expect, sync_playwright
 from tests.support.outside import program
 from tests.support.pages import played_run, write_page
 
+VISITS = itertools.count()
 QUIET = (
     "--disable-gpu --disable-quic --no-first-run --disable-background-networking --disable-component-update"
 )
@@ -25,31 +27,38 @@ def own_run(run, tmp_path):
 
 
 @pytest.fixture(scope="module")
-def browser():
+def tab():
+    """One for all tests, since each new one costs a process."""
     path = program("chromium")
     # A busy machine must not fail a test.
     expect.set_options(timeout=60_000)
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path, args=[*QUIET.split(), "--disable-sync"])
+        browser = playwright.chromium.launch(executable_path=path, args=[*QUIET.split(), "--disable-sync"])
+        yield browser.new_page()
 
 
 @pytest.fixture
-def visit(browser):
+def visit(tab):
     """Opens a page. The test fails on a logged error, an alert or a request to an outside address."""
-    troubles, pages = [], []
+    troubles = []
+    listeners = {
+        "console": lambda message: message.type == "error" and troubles.append(message.text),
+        "pageerror": lambda error: troubles.append(error),
+        "dialog": lambda alert: troubles.append(alert),
+        "request": lambda sent: sent.url.startswith(("file:", "blob:")) or troubles.append(sent.url),
+    }
 
-    def open_page(file, place="", width=1280, **options):
-        page = browser.new_page(viewport={"width": width, "height": 800}, **options)
-        page.on("console", lambda message: message.type == "error" and troubles.append(message.text))
-        page.on("pageerror", lambda error: troubles.append(error))
-        page.on("dialog", lambda alert: troubles.append(alert))
-        page.on("request", lambda sent: sent.url.startswith(("file:", "blob:")) or troubles.append(sent.url))
-        page.goto(file.as_uri() + place)
-        pages.append(page)
-        return page
+    def open_page(file, place="", width=1280, color_scheme="light"):
+        tab.set_viewport_size({"width": width, "height": 800})
+        tab.emulate_media(color_scheme=color_scheme)
+        # An address that differs only after the # would keep the page of the test before.
+        tab.goto(f"{file.as_uri()}?{next(VISITS)}{place}")
+        return tab
 
     open_page.troubles = troubles
+    for event, listener in listeners.items():
+        tab.on(event, listener)
     yield open_page
-    for page in pages:
-        page.close()
+    for event, listener in listeners.items():
+        tab.remove_listener(event, listener)
     assert troubles == []

@@ -1,0 +1,44 @@
+"""Saves the seconds that Ray's start and a built-in suite's cases take, in tests that are about neither."""
+
+import contextlib
+from dataclasses import replace
+from unittest import mock
+
+from dayshift.orchestrator.campaign import Watcher, run_campaign
+from dayshift.tasks.freezing import freeze_cases
+from tests.support.campaigns import _InProcessCluster
+
+_frozen = {}
+
+
+def without_ray(first_cell_only=False):
+    """Commands and `dayshift.run` play in this process, as `run_here` does.
+
+    With `first_cell_only`, there is no forecast, and each model stops after one cell.
+    """
+
+    def run(plan, options, watcher):
+        if first_cell_only:
+            options, watcher = replace(options, pilot=1), Watcher()
+        cluster = contextlib.nullcontext(_InProcessCluster())
+        return run_campaign(plan, replace(options, cluster=lambda address: cluster), watcher)
+
+    return mock.patch("dayshift.api.run_campaign", run)
+
+
+@contextlib.contextmanager
+def cases_made_once():
+    """A built-in suite generates its cases once in a process for each set of options."""
+
+    def freeze(suite, private_seed=None):
+        generated = type(suite).__module__.startswith("dayshift.") and suite.name != "questions"
+        key = (type(suite), repr(suite.options), private_seed)
+        if not generated or key not in _frozen:
+            _frozen[key] = freeze_cases(suite, private_seed)
+        return list(_frozen[key])
+
+    with (
+        mock.patch("dayshift.campaigns.suites.freeze_cases", freeze),
+        mock.patch("dayshift.tasks.setting_up.freeze_cases", freeze),
+    ):
+        yield
