@@ -8,16 +8,17 @@ from rich.console import Console
 from dayshift.analysis.report import build_report
 from dayshift.dashboards.junit import junit
 from dayshift.dashboards.markdown import markdown
-from dayshift.dashboards.results import print_results, report_sections
-from dayshift.dashboards.results_text import percent
+from dayshift.dashboards.results import report_sections
 from dayshift.dashboards.spreadsheet import results_csv
+from dayshift.dashboards.terminal import print_sections
+from dayshift.dashboards.wording import percent
 from dayshift.store.plan import SuiteDisplay
 from tests.support.datasets import call, cell, cells, dataset, tariffs
 
 
 def screen(data, width=80, details=False):
     console = Console(file=io.StringIO(), width=width, force_terminal=True, color_system=None)
-    print_results(build_report(data), console, details)
+    print_sections(report_sections(build_report(data), details), console)
     return console.file.getvalue()
 
 
@@ -109,3 +110,8 @@ def test_junit_tells_failures_from_provider_faults():
     )
     assert [root.get(count) for count in ("tests", "failures", "errors", "skipped")] == ["4", "1", "1", "1"]
     assert root.find(".//testcase[@name='c2']/failure").get("message").startswith("paid_once: paid <twice>")
+
+
+def test_a_score_that_is_no_share_is_not_shown_as_a_percentage():
+    text = words(screen(dataset([cell("a", 1, score=40), cell("a", 2, False, score=20)]), details=True))
+    assert "ranked by strict rate" in text and "a 30 ±127.1" in text

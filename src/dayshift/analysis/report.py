@@ -6,18 +6,15 @@ from datetime import date
 import polars as pl
 
 from dayshift.analysis import breakdowns, caveats, ranking
-from dayshift.analysis.breakdowns import RESULT
 from dayshift.analysis.composite import composites
 from dayshift.analysis.dataset import Dataset
 from dayshift.analysis.figures import Category, Report, Result, SuiteSummary
 from dayshift.analysis.pairs import CaseMeans, Difference
-from dayshift.analysis.rates import Key, Measure, rates_by
+from dayshift.analysis.rates import RESULT, Key, Measure, rates_by
 from dayshift.analysis.speed import Speed, speeds
 from dayshift.analysis.spend import Accounts
 from dayshift.store.plan import SuiteDisplay
 from dayshift.tasks.freezing import PRIVATE_SUFFIX
-
-__all__ = ["MIN_COVERAGE", "Report", "build_report"]
 
 MIN_COVERAGE = 0.8
 
@@ -122,6 +119,9 @@ def _leaderboard(
     ranking.mark_groups(ranked, pairs)
     ranking.mark_frontier(ranked, measure)
     scored_scenarios = max(result.headline.scenarios for result in ordered)
+    # Where a rate ranks, the scores beside it may be in any unit, though none was declared.
+    if display.score_unit == "fraction" and measure != "score" and not cells["score"].is_between(0, 1).all():
+        display = display.model_copy(update={"score_unit": "number"})
     return SuiteSummary(
         **dict(display),
         suite=suite,

@@ -4,7 +4,7 @@ import secrets
 import shutil
 from collections.abc import Iterator
 from functools import partial
-from pathlib import Path
+from pathlib import Path, PurePath
 
 import orjson
 import polars as pl
@@ -12,6 +12,7 @@ import polars as pl
 from dayshift.encoding import digest
 from dayshift.errors import InputError, Problem
 from dayshift.evidence.integrity import manifest_problems, read_manifest
+from dayshift.inputs.files import writing_to
 from dayshift.runs.run import open_run
 from dayshift.runs.standing import case_list
 from dayshift.runs.transcripts import read_transcripts
@@ -21,10 +22,11 @@ from dayshift.store.index import INDEX, Index, Part, part_name
 from dayshift.store.journal import Position
 from dayshift.store.lock import refuse_if_live
 from dayshift.store.manifest import MANIFEST, TRACES, evidence_files, run_digest, write_manifest
-from dayshift.store.plan import FrozenPlan
+from dayshift.store.plan import FrozenModel, FrozenPlan
 from dayshift.store.projection import ATTEMPT_KEY
 from dayshift.store.schema import TABLES
 from dayshift.store.tables import read_tables
+from dayshift.tasks.effects import CONTESTANT
 from dayshift.tasks.freezing import PRIVATE_SUFFIX
 
 REPORT_FILES = ("report.html", "report_files")
@@ -41,10 +43,9 @@ def export(run: Path, target: Path, public: bool) -> str | None:
         raise InputError(
             Problem("is not an empty folder outside the run.", "Name a new folder.", str(target))
         )
-    try:
-        _write_public(source, bundle) if public else _copy(source, bundle)
-    except OSError as error:
-        raise InputError(Problem(f"cannot be written: {error.strerror}.", "", str(target))) from None
+    write = _write_public if public else _copy
+    with writing_to(target):
+        write(source, bundle)
     return run_digest(bundle)
 
 
@@ -109,11 +110,15 @@ def _public_plan(plan: FrozenPlan) -> FrozenPlan:
             "spec": {},
             "spec_folder": None,
             "suites": {name: suite.model_copy(update=private) for name, suite in plan.suites.items()},
-            "models": {
-                name: model.model_copy(update={"base_url": None}) for name, model in plan.models.items()
-            },
+            "models": {name: _public_model(model) for name, model in plan.models.items()},
         }
     )
+
+
+def _public_model(model: FrozenModel) -> FrozenModel:
+    agent = model.agent and PurePath(model.agent).name
+    params = {key: value for key, value in model.params.items() if key != "extra_headers"}
+    return model.model_copy(update={"base_url": None, "agent": agent, "params": params})
 
 
 def _traces(source: RunFolder, plan: FrozenPlan) -> Iterator[bytes]:
@@ -129,7 +134,7 @@ def _traces(source: RunFolder, plan: FrozenPlan) -> Iterator[bytes]:
             if entry.tool_calls
             else {"tool": entry.name, "result": entry.text}
             for entry in transcript.entries
-            if entry.role == "model" and (entry.tool_calls or entry.kind == "tool")
+            if entry.role == CONTESTANT and (entry.tool_calls or entry.kind == "tool")
         ]
         key = {name: getattr(transcript, name) for name in ATTEMPT_KEY}
         yield orjson.dumps(key | {"steps": steps}) + b"\n"
