@@ -1,5 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
+# Or every process that the tests start would compile the source again.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: install demo test lint pins
 

@@ -89,9 +89,10 @@ def conduct(
             narrator.monitors.append(stack.enter_context(TraceExport(narrator.note)).watching)
         invocation = run_campaign(plan, options, narrator)
         run = open_run(plan.out)
-        conducted = Conducted(invocation, run, build_report(run.dataset()))
+        dataset = run.dataset()
+        conducted = Conducted(invocation, run, build_report(dataset))
         try:
-            write_run_report(run, conducted.report)
+            write_run_report(run, conducted.report, dataset)
         except OSError as error:
             narrator.note(f"report.html cannot be written: {error.strerror}.")
         show(conducted)

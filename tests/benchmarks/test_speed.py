@@ -1,12 +1,15 @@
+import re
 import subprocess
 import sys
 import time
 
 import pytest
 
-from benchmarks.speed.contenders import ROOT
+from benchmarks.speed.contenders import ROOT, Load, spec_of
 from benchmarks.speed.meter import Meter
+from benchmarks.speed.server import Behaviour, serving
 from benchmarks.speed.table import Line, markdown
+from tests.support.campaigns import run_here
 
 BUSY = "import time\nwhile time.process_time() < 0.3: pass\nprint(flush=True)\ntime.sleep(60)"
 KILLS_ITS_CHILD = f"""
@@ -19,11 +22,23 @@ child.kill()
 
 
 def test_the_quick_form_of_a_row_prints_its_verdict_and_the_hardware():
-    command = [sys.executable, "-m", "benchmarks.speed", "--quick", "--only", "journal"]
+    command = [sys.executable, "-m", "benchmarks.speed", "--quick", "--only", "help"]
     lines = subprocess.check_output(command, cwd=ROOT, text=True).splitlines()
-    assert lines[2].startswith("| Journal, 50 turns against 5 |")
-    assert lines[2].endswith("| at most 11 times | met |")
+    assert re.fullmatch(
+        r"\| `dayshift --help` \| [\d.]+ s \| under 0.4 s \| (met|\*\*missed\*\*) \|", lines[2]
+    )
     assert "cores of" in lines[4]
+
+
+def test_the_benchmarks_campaign_makes_the_calls_that_it_counts_and_its_journal_grows_linearly(tmp_path):
+    sizes = []
+    with serving() as server:
+        for load in (Load(1, 20, (1,)), Load(1, 200, (1,))):
+            server.begin(Behaviour())
+            run_here(spec_of(server.url, load), out := tmp_path / str(load.turns))
+            assert server.books().requests == load.calls
+            sizes.append((out / "journal" / "records.jsonl").stat().st_size)
+    assert sizes[1] <= 11 * sizes[0]
 
 
 def test_a_missed_target_is_marked():

@@ -2,6 +2,7 @@ from pathlib import Path
 
 import pytest
 
+from dayshift import open_run
 from dayshift.analysis.report import build_report
 from dayshift.errors import InputError
 from dayshift.runs.sources import load, merge, source_labels
@@ -80,3 +81,12 @@ def test_a_tariff_file_may_name_the_model_as_it_does_for_a_run_and_a_label_comes
     assert (a.cost_usd, b.cost_usd) == (a.calls - a.calls_without_usage, 0)
     assert "Repriced with prices.yaml." in report.notes
     assert not any("not called" in note for note in report.notes)
+
+
+def test_reprice_takes_the_same_tariff_file_and_names_a_bad_date(tmp_path):
+    (tmp_path / "prices.yaml").write_text("openai/a: {input: 0, output: 0, per_request: 1}\n")
+    run = open_run(ROOT / "tests/store/released/format-1/run")
+    a = run.reprice(tmp_path / "prices.yaml").filter(model="a").row(0, named=True)
+    assert float(a["cost_usd"]) == a["calls"] - a["calls_without_usage"] > 0
+    with pytest.raises(InputError, match="'June' is not a date"):
+        run.reprice(as_of="June")

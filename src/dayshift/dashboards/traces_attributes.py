@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 from dayshift.campaigns.plan import PlannedModel
 from dayshift.encoding import to_json
 from dayshift.orchestrator.progress import STATUSES, Progress
-from dayshift.providers.base import Message, Usage
+from dayshift.providers.base import Message, Usage, prompt_tokens
 from dayshift.providers.checks import provider_of
 from dayshift.store.journal import Record
 from dayshift.store.projection import OpenAttempt, Row
@@ -32,7 +32,6 @@ _PROVIDERS = {
 _DOUBLES = ("temperature", "top_p", "top_k", "frequency_penalty", "presence_penalty")
 """The conventions' type for these, also where the spec has a whole number."""
 _DEFAULT_PORTS = {"http": 80, "https": 443}
-_INPUT_COLUMNS = ("input_tokens", "cached_input_tokens", "cache_write_tokens")
 
 
 def of_totals(progress: Progress) -> Attributes:
@@ -85,11 +84,11 @@ def of_call(row: Row, model: PlannedModel) -> Attributes:
         "dayshift.role": row["role"],
         "dayshift.step": row["step"],
     }
-    if "input_tokens" in row:
+    if "input_tokens" in (usage := cast(Usage, row)):
         # Unlike the column of that name, the conventions' count includes cached tokens.
-        facts["gen_ai.usage.input_tokens"] = sum(row.get(column, 0) for column in _INPUT_COLUMNS)
+        facts["gen_ai.usage.input_tokens"] = prompt_tokens(usage)
         dated = datetime.fromtimestamp(row["started_at"] / 1e6, UTC)
-        if model.tariff and (cost := model.tariff.cost(cast(Usage, row), dated)) is not None:
+        if model.tariff and (cost := model.tariff.cost(usage, dated)) is not None:
             facts["dayshift.cost_usd"] = float(cost)
     return _known(facts)
 

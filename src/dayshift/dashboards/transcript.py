@@ -9,6 +9,7 @@ from rich.text import Text
 
 from dayshift.dashboards.text import inert, json_text
 from dayshift.pricing.display import dollars
+from dayshift.providers.base import prompt_tokens
 from dayshift.runs.transcripts import Entry, Transcript
 from dayshift.tasks.effects import CONTESTANT
 
@@ -60,10 +61,7 @@ def _facts(entry: Entry) -> Iterator[str]:
     if entry.stop not in (None, "stop"):
         yield "cut at the output limit" if entry.stop == "length" else str(entry.stop)
     if usage := entry.usage:
-        read = sum(
-            usage.get(kind, 0) for kind in ("input_tokens", "cached_input_tokens", "cache_write_tokens")
-        )
-        yield f"{read:,} in, {usage.get('output_tokens', 0):,} out"
+        yield f"{prompt_tokens(usage):,} in, {usage.get('output_tokens', 0):,} out"
     if entry.cost_usd not in (None, "0"):
         yield dollars(Decimal(str(entry.cost_usd)))
     if entry.latency_s and entry.latency_s >= 0.05:

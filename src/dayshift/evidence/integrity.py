@@ -8,8 +8,9 @@ import polars as pl
 
 from dayshift.errors import Problem
 from dayshift.runs.cells import cell_name
+from dayshift.store.damage import Damage
 from dayshift.store.files import sha256_of
-from dayshift.store.folder import Damage, RunFolder
+from dayshift.store.folder import RunFolder
 from dayshift.store.index import ABORTED, INDEX, Index, index_holds, part_name, read_index
 from dayshift.store.journal import Position, Record, read_journal
 from dayshift.store.manifest import MANIFEST, evidence_files

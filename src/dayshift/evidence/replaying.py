@@ -10,7 +10,8 @@ from dayshift.errors import InputError, Problem
 from dayshift.providers.base import Completion
 from dayshift.runs.cells import cell_name
 from dayshift.store.attempts import RecordedAttempt, Step, read_attempt
-from dayshift.store.folder import Damage, RunFolder
+from dayshift.store.damage import Damage
+from dayshift.store.folder import RunFolder
 from dayshift.store.journal import Record
 from dayshift.store.plan import FrozenPlan
 from dayshift.store.projection import ATTEMPT_KEY

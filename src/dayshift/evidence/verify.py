@@ -11,7 +11,8 @@ from dayshift.errors import InputError, Problem
 from dayshift.evidence.integrity import JournalAudit, manifest_problems, read_manifest
 from dayshift.evidence.replaying import Replayer
 from dayshift.runs.run import open_run
-from dayshift.store.folder import Damage, RunFolder
+from dayshift.store.damage import Damage
+from dayshift.store.folder import RunFolder
 from dayshift.store.lock import refuse_if_live
 from dayshift.store.manifest import MANIFEST, run_digest
 

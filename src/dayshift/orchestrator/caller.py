@@ -6,7 +6,7 @@ import time
 import uuid
 from collections.abc import Callable, Mapping
 from dataclasses import asdict
-from typing import get_args
+from typing import TYPE_CHECKING, cast, get_args
 
 import tenacity
 
@@ -14,10 +14,12 @@ from dayshift.orchestrator.protocol import Ask, Commit, Setup, ToLedger
 from dayshift.orchestrator.replay import AgentAnswer, Answer, Effect, Request
 from dayshift.providers.base import Completion, Fault, Message, Provider, TransientFault, prompt_tokens
 from dayshift.providers.messages import with_instructions
-from dayshift.providers.service import ServiceProvider
 from dayshift.sandboxes import process
 from dayshift.store.journal import Record
 from dayshift.tasks.effects import CONTESTANT, Call, Command, Unscored
+
+if TYPE_CHECKING:
+    from dayshift.providers.service import ServiceProvider
 
 TRANSIENT = frozenset(get_args(TransientFault))
 MAX_BACKOFF_S = 60
@@ -99,7 +101,7 @@ class Caller:
     async def _retry(self, request: Request, first_answer: Completion | Fault) -> Completion | Fault:
         """Apart from the first request, because setting tenacity up costs a tenth of a call's CPU."""
         answers = [first_answer]
-        first_wait_s = self._setup.retry.first_wait_s
+        first_wait_s = self._setup.first_wait_s
         backoff = tenacity.wait_exponential(first_wait_s, MAX_BACKOFF_S) + tenacity.wait_random(
             0, first_wait_s
         )
@@ -111,7 +113,7 @@ class Caller:
             return max(backoff(state), _last_answer(state).retry_after_s or 0)
 
         answer: Completion | Fault = await tenacity.AsyncRetrying(
-            stop=tenacity.stop_after_attempt(self._setup.retry.attempts),
+            stop=tenacity.stop_after_attempt(self._setup.attempts),
             retry=tenacity.retry_if_result(lambda answer: self._may_retry(request, answer)),
             wait=wait,
             sleep=self._sleep,
@@ -152,9 +154,9 @@ class Caller:
 
     async def _complete(self, request: Request, messages: list[Message]) -> Completion | Fault:
         provider, call = self._providers[request.callee], request.call
-        if isinstance(provider, ServiceProvider):
+        if (endpoint := self._setup.players[request.callee].endpoint) and endpoint.service:
             session = str(uuid.uuid5(self._session, str(call.news.get("chat", call.digest))))
-            return await provider.complete(messages, call.tools, session)
+            return await cast("ServiceProvider", provider).complete(messages, call.tools, session)
         return await provider.complete(messages, call.tools)
 
     async def _tell(self, message: ToLedger) -> None:

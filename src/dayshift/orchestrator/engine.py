@@ -41,7 +41,10 @@ def setup_of(plan: Plan, time_tools: bool = False) -> Setup:
         name: Player(model.endpoint, None if model.agent else model.spec.system, model.output_limit)
         for name, model in models
     }
-    return Setup(cast, players, plan.environment, plan.spec.retry, plan.spec.hang_timeout_s)
+    retry = plan.spec.retry
+    return Setup(
+        cast, players, plan.environment, retry.attempts, retry.first_wait_s, plan.spec.hang_timeout_s
+    )
 
 
 class Engine:

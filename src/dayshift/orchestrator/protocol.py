@@ -7,7 +7,6 @@ ignore whatever a worker that it has given up on may still say.
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from dayshift.campaigns.spec import Retry
 from dayshift.providers.base import Endpoint
 from dayshift.store.journal import Record
 from dayshift.tasks.effects import ToolRun
@@ -50,7 +49,9 @@ class Setup(NamedTuple):
     cast: Cast
     players: dict[str, Player]
     environment: dict[str, str]
-    retry: Retry
+    attempts: int
+    """Requests per call, the first included."""
+    first_wait_s: float
     hang_timeout_s: float
 
 

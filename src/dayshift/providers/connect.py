@@ -1,15 +1,17 @@
-"""From an endpoint to its provider."""
+"""From an endpoint to its provider. Each is imported when needed: most processes send nothing."""
 
 from dayshift.providers.base import Endpoint, Provider
-from dayshift.providers.direct import DirectProvider
-from dayshift.providers.service import ServiceProvider
 
 
 def connect(endpoint: Endpoint) -> Provider:
     """Safe to call from any thread. Sends nothing, but takes seconds when it first needs litellm."""
     if endpoint.service:
+        from dayshift.providers.service import ServiceProvider
+
         return ServiceProvider(endpoint)
     if endpoint.transport == "direct":
+        from dayshift.providers.direct import DirectProvider
+
         return DirectProvider(endpoint)
     from dayshift.providers.via_litellm import LitellmProvider
 

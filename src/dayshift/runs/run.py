@@ -11,6 +11,7 @@ from dayshift.analysis.dataset import Dataset
 from dayshift.analysis.report import build_report
 from dayshift.errors import InputError, Problem, suggest
 from dayshift.pricing.files import read_tariffs
+from dayshift.runs.repricing import tariffs_for
 from dayshift.runs.standing import CELL_KEY, assigned_cells, counting_cells, notes_on
 from dayshift.store.folder import RunFolder
 from dayshift.store.manifest import run_digest
@@ -59,10 +60,9 @@ class Run:
             raise InputError(Problem("`tariffs` takes the path of a YAML or JSON file.", "Save them to one."))
         dataset = self.dataset()
         if tariffs is not None:
-            dataset = replace(dataset, tariffs={**dataset.tariffs, **read_tariffs(Path(tariffs))})
-        return build_report(
-            dataset, as_of=date.fromisoformat(as_of) if isinstance(as_of, str) else as_of
-        ).frame()
+            given = tariffs_for(self._plan, read_tariffs(Path(tariffs)))
+            dataset = replace(dataset, tariffs={**dataset.tariffs, **given})
+        return build_report(dataset, as_of=_day(as_of) if isinstance(as_of, str) else as_of).frame()
 
     def dataset(self, grader_version: str | None = None) -> Dataset:
         """What the analysis starts from. Not a stable interface."""
@@ -92,6 +92,13 @@ class Run:
             message = f"no grade of version '{version}'."
             raise InputError(Problem(message, suggest(version, known), str(self.path)))
         return self._graded(grades.filter(pl.col("grader_version") == version))
+
+
+def _day(text: str) -> date:
+    try:
+        return date.fromisoformat(text)
+    except ValueError:
+        raise InputError(Problem(f"as_of: '{text}' is not a date.", "Write it like 2026-09-01.")) from None
 
 
 def open_run(path: str | Path) -> Run:

@@ -3,7 +3,8 @@
 import polars as pl
 
 from dayshift.phrases import some_of
-from dayshift.store.folder import Damage, RunFolder
+from dayshift.store.damage import Damage
+from dayshift.store.folder import RunFolder
 from dayshift.store.plan import FrozenPlan
 from dayshift.store.projection import SUPERSEDED
 from dayshift.store.tables import schema_of

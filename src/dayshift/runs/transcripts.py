@@ -9,7 +9,7 @@ from typing import Any, Literal
 from dayshift.errors import InputError, Problem
 from dayshift.pricing.display import exact
 from dayshift.pricing.tariff import PriceList
-from dayshift.providers.base import Message
+from dayshift.providers.base import Message, Usage
 from dayshift.store.attempts import RecordedAttempt, read_attempt
 from dayshift.store.folder import RunFolder
 from dayshift.store.journal import Record
@@ -34,7 +34,7 @@ class Entry:
     """Each has `name` and `arguments`."""
     stop: str | None = None
     """None for a scripted message of the history."""
-    usage: dict[str, Any] | None = None
+    usage: Usage | None = None
     cost_usd: str | None = None
     latency_s: float | None = None
     reused: bool = False

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
-from dayshift.store.folder import Damage
+from dayshift.store.damage import Damage
 from dayshift.store.journal import Record, record_at
 
 

@@ -11,20 +11,13 @@ from pydantic import TypeAdapter
 from dayshift.encoding import digest
 from dayshift.errors import InputError, Problem
 from dayshift.pricing.tariff import PriceList
+from dayshift.store.damage import Damage
 from dayshift.store.files import write_if_changed
 from dayshift.store.plan import FORMAT, FrozenPlan, FrozenSuite
 from dayshift.tasks.freezing import CANARY, FrozenCase
 from dayshift.tasks.loading import SuiteCode
 
 _TARIFFS = TypeAdapter(dict[str, PriceList])
-
-
-class Damage(InputError):
-    """A run folder that is not as Dayshift wrote it."""
-
-    def __init__(self, file: Path, message: str, line: int | None = None) -> None:
-        super().__init__(Problem(message, "Restore the file from a copy of the run.", str(file), line))
-        self.args = (file, message, line)  # so that it survives pickling
 
 
 @dataclass(frozen=True)

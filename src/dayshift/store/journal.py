@@ -10,8 +10,8 @@ from typing import Any, BinaryIO, NamedTuple
 import orjson
 
 from dayshift.encoding import to_json
+from dayshift.store.damage import Damage
 from dayshift.store.files import sync_folder
-from dayshift.store.folder import Damage
 
 Record = dict[str, Any]
 

@@ -5,7 +5,8 @@ from functools import cache
 
 import polars as pl
 
-from dayshift.store.folder import Damage, RunFolder
+from dayshift.store.damage import Damage
+from dayshift.store.folder import RunFolder
 from dayshift.store.index import Index, arrow_table, read_index
 from dayshift.store.journal import read_journal
 from dayshift.store.lock import live_holder

@@ -8,8 +8,9 @@ from collections.abc import Callable, Iterator
 from dayshift import __version__
 from dayshift.errors import InputError, Problem
 from dayshift.store.attempts import RecordedAttempt, read_attempt
+from dayshift.store.damage import Damage
 from dayshift.store.files import PARTIAL, sha256_of
-from dayshift.store.folder import Damage, RunFolder
+from dayshift.store.folder import RunFolder
 from dayshift.store.index import ABORTED, INDEX, Index, index_holds, read_index, write_aborted, write_part
 from dayshift.store.journal import JournalWriter, Position, Record, read_journal
 from dayshift.store.lock import locked

@@ -10,7 +10,8 @@ from dayshift.encoding import plain
 from dayshift.tasks.buyer.rule import FixedRule
 from dayshift.tasks.buyer.scripting import profit, read_day
 from dayshift.tasks.buyer.tables import read_tables
-from tests.support.command import dayshift, dayshift_here, finish, start
+from tests.support.campaigns import run_here
+from tests.support.command import dayshift_here, finish, start
 from tests.support.standin import StandIn, say
 
 
@@ -50,9 +51,8 @@ def test_a_run_killed_on_day_60_resumes_there_and_verifies_to_the_cent(cases, tm
                 os.killpg(first.pid, signal.SIGKILL)
         finish(first)
         before_kill = len(server.requests)
-        second = dayshift("run", spec, "--out", out)
+        run_here(spec, out)
 
-    assert second.code == 0, second.err
     days_after_kill = [read_day(tables_in(request)) for request in server.requests[before_kill:]]
     assert days_after_kill == sorted(2 * list(range(60, 91)))
     [(case_id, score)] = pl.read_parquet(out / "cells" / "*.parquet").select("case", "score").rows()

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from dayshift.campaigns.forecast.projection import Use
 from dayshift.campaigns.forecast.rehearsing import Turn
 from dayshift.campaigns.plan import PlannedModel
-from dayshift.providers.base import Usage
+from dayshift.providers.base import Usage, prompt_tokens
 from dayshift.providers.checks import is_anthropic
 from dayshift.providers.scripted import BYTES_PER_TOKEN
 
@@ -58,9 +58,7 @@ def _use(turns: Sequence[Turn], model: PlannedModel, habits: Habits, now: dateti
     usd = sum(float(model.tariff.cost(usage, now) or 0) for usage in usages) if model.tariff else 0.0
     if len(turns) > 1:
         usd *= habits.turns
-    prompts = sum(
-        each["input_tokens"] + each["cached_input_tokens"] + each["cache_write_tokens"] for each in usages
-    )
+    prompts = sum(map(prompt_tokens, usages))
     output = sum(usage["output_tokens"] for usage in usages)
     return Use(usd, usd, usd, len(turns), prompts, output, len(turns) * FIRST_TOKEN_S + output / TOKENS_PER_S)
 

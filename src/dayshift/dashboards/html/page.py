@@ -38,12 +38,10 @@ STYLES = ("page.css", "figures.css", "viewer.css")
 SCRIPTS = ("dom.js", "data.js", "tables.js", "cases.js", "transcript.js", "viewer.js")
 
 
-def write_run_report(run: Run, report: Report, dataset: Dataset | None = None) -> Path:
+def write_run_report(run: Run, report: Report, dataset: Dataset) -> Path:
     """The page in the run's own folder. A large run gets only so many transcripts, so that this is quick."""
     file, source = run.path / RUN_PAGE, run.path.resolve().name
-    write_report(
-        file, report, with_source(dataset or run.dataset(), source), {source: run}, AT_THE_END_OF_A_RUN
-    )
+    write_report(file, report, with_source(dataset, source), {source: run}, AT_THE_END_OF_A_RUN)
     return file
 
 
