@@ -12,6 +12,8 @@ from dayshift.store.tables import schema_of
 CELL_KEY = ["model", "suite", "case", "observation"]
 BINDING = ["case_digest", "model_digest", "suite_digest"]
 """What an attempt was made under. One made under anything but today's plan does not count."""
+PIECE_BYTES = 8_000_000
+"""A file of cases may be larger than memory."""
 
 
 def case_list(folder: RunFolder, suite: str) -> pl.DataFrame:
@@ -19,8 +21,9 @@ def case_list(folder: RunFolder, suite: str) -> pl.DataFrame:
     columns = dict.fromkeys(("id", "scenario", "category", "split", "digest"), pl.String)
     try:
         with path.open("rb") as file:
-            cases = pl.read_ndjson(file, schema=columns)
-    except (OSError, pl.exceptions.PolarsError):
+            pieces = iter(lambda: b"".join(file.readlines(PIECE_BYTES)), b"")
+            cases = pl.concat([pl.read_ndjson(piece, schema=columns) for piece in pieces])
+    except (OSError, ValueError, pl.exceptions.PolarsError):
         raise Damage(path, "the frozen cases cannot be read.") from None
     return cases.rename({"id": "case", "digest": "case_digest"})
 

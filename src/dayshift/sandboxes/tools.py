@@ -83,7 +83,8 @@ def _checked(signature: _Signature, arguments: str) -> dict[str, Any]:
     # Left to the tool, an unstorable number would surface as a bug in the suite, not as the model's mistake.
     if not _storable(checked.model_dump_json()):
         raise ToolError("bad arguments. A number is out of range.")
-    return {signature.names[field]: getattr(checked, field) for field in checked.model_fields_set}
+    given = checked.model_fields_set
+    return {name: getattr(checked, field) for field, name in signature.names.items() if field in given}
 
 
 def _storable(arguments: str) -> bool:

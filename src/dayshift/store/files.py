@@ -2,18 +2,19 @@
 
 import hashlib
 import os
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
 PARTIAL = ".partial"
 
 
-def write_atomically(path: Path, data: bytes) -> None:
+def write_atomically(path: Path, data: bytes | Iterable[bytes]) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
     # Hidden, and without the final suffix, so that a reader of the folder never picks it up.
     partial = path.with_name(f".{path.name}{PARTIAL}")
     try:
         with partial.open("wb") as file:
-            file.write(data)
+            file.writelines([data] if isinstance(data, bytes) else data)
             file.flush()
             os.fsync(file.fileno())
         partial.replace(path)
@@ -23,8 +24,16 @@ def write_atomically(path: Path, data: bytes) -> None:
 
 
 def write_if_changed(path: Path, data: bytes) -> None:
-    if not (path.exists() and path.stat().st_size == len(data) and path.read_bytes() == data):
-        write_atomically(path, data)
+    write_pieces_if_changed(path, lambda: [data])
+
+
+def write_pieces_if_changed(path: Path, pieces: Callable[[], Iterable[bytes]]) -> None:
+    """For a file that need not fit in memory."""
+    if path.exists():
+        with path.open("rb") as file:
+            if all(file.read(len(piece)) == piece for piece in pieces()) and not file.read(1):
+                return
+    write_atomically(path, pieces())
 
 
 def sync_folder(folder: Path) -> None:

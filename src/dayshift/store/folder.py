@@ -1,7 +1,7 @@
 """Where things are in a run folder, and its frozen inputs: plan, cases, suite code and tariffs."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -12,11 +12,13 @@ from dayshift.encoding import digest
 from dayshift.errors import InputError, Problem
 from dayshift.pricing.tariff import PriceList
 from dayshift.store.damage import Damage
-from dayshift.store.files import write_if_changed
+from dayshift.store.files import write_if_changed, write_pieces_if_changed
 from dayshift.store.plan import FORMAT, FrozenPlan, FrozenSuite
 from dayshift.tasks.freezing import CANARY, FrozenCase
 from dayshift.tasks.loading import SuiteCode
+from dayshift.tasks.shelf import Shelf
 
+_CASE_FACTS = ("id", "scenario", "category", "split", "digest", "needs_sandbox")
 _TARIFFS = TypeAdapter(dict[str, PriceList])
 
 
@@ -73,31 +75,25 @@ class RunFolder:
 
     def read_cases(self, suite: str) -> list[FrozenCase]:
         path, cases = self.cases_file(suite), []
+        shelf = Shelf()
         try:
             with path.open("rb") as file:
                 for line in file:
                     row = orjson.loads(line)
                     row.pop("canary", None)
-                    cases.append(FrozenCase(body=orjson.dumps(row.pop("case")), **row))
+                    cases.append(FrozenCase(shelved=shelf.put(orjson.dumps(row.pop("case"))), **row))
         except (OSError, ValueError, KeyError, TypeError, AttributeError):
             raise Damage(path, "the frozen cases cannot be read.", len(cases) + 1) from None
         return cases
 
-    def write_cases(self, suite: str, cases: Iterable[FrozenCase], generated: bool) -> None:
-        rows = (
-            {
-                "id": case.id,
-                "scenario": case.scenario,
-                "category": case.category,
-                "split": case.split,
-                "digest": case.digest,
-                "needs_sandbox": case.needs_sandbox,
-                "case": orjson.Fragment(case.body),
-                **({"canary": CANARY} if generated else {}),
-            }
-            for case in cases
-        )
-        write_if_changed(self.cases_file(suite), b"".join(orjson.dumps(row) + b"\n" for row in rows))
+    def write_cases(self, suite: str, cases: Sequence[FrozenCase], generated: bool) -> None:
+        def lines() -> Iterator[bytes]:
+            for case in cases:
+                row = {name: getattr(case, name) for name in _CASE_FACTS}
+                row["case"] = orjson.Fragment(case.body)
+                yield orjson.dumps(row | {"canary": CANARY} if generated else row) + b"\n"
+
+        write_pieces_if_changed(self.cases_file(suite), lines)
 
     def read_code(self, suite: FrozenSuite, source_digest: str | None = None) -> SuiteCode:
         """The suite's code as text, by default its latest. Nothing here runs it."""

@@ -3,10 +3,10 @@
 import sys
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache
 from itertools import chain, islice, zip_longest
-from typing import Any, TypeVar
+from typing import Any, SupportsBytes, TypeVar
 
 import orjson
 
@@ -14,6 +14,7 @@ from dayshift.encoding import digest, to_json
 from dayshift.errors import InputError, Problem
 from dayshift.tasks.case import Case, Split
 from dayshift.tasks.loading import suite_problem
+from dayshift.tasks.shelf import Shelf
 from dayshift.tasks.suite import Suite
 
 MAX_CASES = 1_000_000
@@ -32,8 +33,12 @@ class FrozenCase:
     split: Split
     digest: str
     needs_sandbox: bool
-    body: bytes
-    """JSON: the `type` of the case and its `fields`."""
+    shelved: SupportsBytes = field(compare=False)
+
+    @property
+    def body(self) -> bytes:
+        """JSON: the `type` of the case and its `fields`."""
+        return bytes(self.shelved)
 
 
 def freeze_cases(suite: Suite, private_seed: str | None = None) -> list[FrozenCase]:
@@ -53,7 +58,7 @@ def freeze_cases(suite: Suite, private_seed: str | None = None) -> list[FrozenCa
 
 
 def _split(suite: Suite, split: Split, file: str) -> Iterator[FrozenCase]:
-    seen = set()
+    seen, shelf = set(), Shelf()
     for case in suite.cases():
         if not isinstance(case, Case):
             message = f"cases() gave a {type(case).__name__}."
@@ -67,8 +72,8 @@ def _split(suite: Suite, split: Split, file: str) -> Iterator[FrozenCase]:
         fields = case.model_dump(by_alias=True, round_trip=True)
         body = to_json({"type": type(case).__qualname__, "fields": fields})
         case_id = case.id + PRIVATE_SUFFIX * (split == "private")
-        needs_sandbox = suite.needs_sandbox(case)
-        yield FrozenCase(case_id, case.scenario, case.category, split, body_digest(body), needs_sandbox, body)
+        labels = case_id, case.scenario, case.category, split
+        yield FrozenCase(*labels, body_digest(body), suite.needs_sandbox(case), shelf.put(body))
 
 
 def body_digest(body: bytes) -> str:
