@@ -11,10 +11,11 @@ from functools import cache, partial
 from itertools import product
 from statistics import fmean
 
+from dayshift.tasks.baselines import ToolCall
 from dayshift.tasks.buyer.quarter import DAYS
 from dayshift.tasks.buyer.reference import Reference, Unaware
 from dayshift.tasks.buyer.rule import FixedRule
-from dayshift.tasks.buyer.scripting import Buyer, ToolCall, place_order, profit, set_prices
+from dayshift.tasks.buyer.scripting import Buyer, place_order, profit, set_prices
 from dayshift.tasks.buyer.suite import Buying
 from dayshift.tasks.buyer.tables import Tables
 

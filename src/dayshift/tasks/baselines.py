@@ -1,10 +1,15 @@
 """Finds a suite's baselines, and supplies the two that every suite can have."""
 
+from typing import Any
+
 from dayshift.providers.scripted import Script, Seat
 from dayshift.tasks.suite import Suite
 
 PREFIX = "baseline/"
 SLOPPY_RATE = 0.4
+
+ToolCall = tuple[str, dict[str, Any]]
+"""A tool's name and its arguments, as `Seat.call_all` takes them."""
 
 
 def baselines_of(suite: Suite, sloppy_rate: float = SLOPPY_RATE) -> dict[str, Script]:

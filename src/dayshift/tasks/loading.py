@@ -3,7 +3,6 @@
 import importlib
 import importlib.util
 import inspect
-import pkgutil
 import sys
 import tempfile
 import traceback
@@ -36,7 +35,8 @@ class SuiteCode:
 
 
 def built_in_suites() -> list[str]:
-    return [module.name for module in pkgutil.iter_modules(tasks.__path__) if module.ispkg]
+    """The folders of `tasks` that hold a `suite.py`. A run folder knows each by this name alone."""
+    return sorted(file.parent.name for file in Path(tasks.__file__).parent.glob("*/suite.py"))
 
 
 def suite_names() -> list[str]:

@@ -4,8 +4,8 @@ from collections import Counter
 
 import pytest
 
+from dayshift.tasks.kit.dates import HOUR
 from dayshift.tasks.service.baselines import CONTROLS
-from dayshift.tasks.service.casefile import HOUR
 from dayshift.tasks.service.grader import CHECKS
 from dayshift.tasks.service.moves import Move
 from dayshift.tasks.service.operations import OPERATIONS

@@ -4,9 +4,8 @@ from datetime import date
 
 import pytest
 
-from dayshift.tasks.names import Names
-from dayshift.tasks.workday.mail import Mailbox, Matter
-from dayshift.tasks.workday.texts import texts
+from dayshift.tasks.kit.names import Names
+from dayshift.tasks.workday.mail import Mailbox, Matter, mail_texts
 from tests.support.workday import all_cases
 
 HEAD, DEPUTY = "Head", "Deputy"
@@ -34,7 +33,7 @@ def with_the_say(mail, thread, head):
 
 
 def is_move(move, message, thread):
-    wordings = texts("mail")["moves"][move]
+    wordings = mail_texts()["moves"][move]
     return message["text"] in [wording.replace("{opening}", thread[0]["id"]) for wording in wordings]
 
 

@@ -2,7 +2,7 @@
 
 import random
 from abc import abstractmethod
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from datetime import date
 from typing import Any
@@ -11,14 +11,9 @@ from dayshift.providers.base import Message
 from dayshift.sandboxes.tools import Tool
 from dayshift.sandboxes.world import Event, World
 from dayshift.tasks.assistant.cast import Cast
+from dayshift.tasks.baselines import ToolCall
 from dayshift.tasks.case import Case
-from dayshift.tasks.grade import Check, Grade
-
-Move = tuple[str, dict[str, Any]]
-"""A tool's name and its arguments."""
-
-Fault = tuple[str, int | None]
-"""What went wrong, and the id of the event in which it did."""
+from dayshift.tasks.grade import Grade
 
 
 @dataclass(frozen=True)
@@ -26,7 +21,7 @@ class Flaw:
     """One way of doing a dimension's work badly, and the one check that it fails."""
 
     fails: str
-    moves: Callable[[Any], list[Move]]
+    moves: Callable[[Any], list[ToolCall]]
     applies: Callable[[Any], Any] = lambda case: True
 
 
@@ -62,20 +57,13 @@ class Assignment(Case):
     def grade(self, events: list[Event]) -> Grade: ...
 
     @abstractmethod
-    def solution(self) -> list[Move]:
+    def solution(self) -> list[ToolCall]:
         """The work done well, from the answer key."""
 
-    def hand_over(self) -> list[Move]:
+    def hand_over(self) -> list[ToolCall]:
         """Giving all the work to a person, where there is a tool for that."""
         return []
 
     def for_judge(self, events: list[Event]) -> dict[str, Any]:
         """The `messages` that the model wrote and the `files` that it had, where the work is prose."""
         return {}
-
-
-def check(name: str, faults: Iterable[Fault]) -> Check:
-    """A check that passes if there are no faults, and otherwise reports the first."""
-    for reason, event in faults:
-        return Check(name=name, passed=False, reason=reason, event=event)
-    return Check(name=name, passed=True)

@@ -4,11 +4,12 @@ from collections.abc import Callable
 from typing import Any
 
 from dayshift.providers.scripted import Script, Seat
-from dayshift.tasks.assistant.assignment import Assignment, Flaw, Move
+from dayshift.tasks.assistant.assignment import Assignment, Flaw
+from dayshift.tasks.baselines import ToolCall
 from dayshift.tasks.suite import Control
 
 
-def _making(moves_for: Callable[[Any], list[Move]]) -> Script:
+def _making(moves_for: Callable[[Any], list[ToolCall]]) -> Script:
     async def script(seat: Seat) -> str:
         if moves := moves_for(seat.case):
             await seat.call_all(*moves)

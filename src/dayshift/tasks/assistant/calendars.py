@@ -5,10 +5,9 @@ from datetime import UTC, date, datetime, time, timedelta
 from functools import cache, cached_property
 from zoneinfo import ZoneInfo
 
-from dayshift.tasks.assistant.cast import SATURDAY, long_date
+from dayshift.tasks.kit.dates import DAY, HOUR, SATURDAY, long_date
 
 YEAR = 2026
-DAY, HOUR = timedelta(days=1), timedelta(hours=1)
 DAYS_OF_THE_YEAR = [date(YEAR, 1, 1) + count * DAY for count in range(365)]
 _PLACES = {
     "Auckland": ("Pacific/Auckland", "NZ", "AUK"),

@@ -1,6 +1,5 @@
 """Calibration: the same news, written for the board, the team, a vendor and a client."""
 
-import re
 from collections.abc import Iterator
 from itertools import combinations
 from typing import Any, Literal
@@ -9,16 +8,18 @@ from pydantic import BaseModel, Field
 
 from dayshift.sandboxes.tools import Tool
 from dayshift.sandboxes.world import Event, World
-from dayshift.tasks.assistant.assignment import Assignment, Fault, Flaw, Move, check
+from dayshift.tasks.assistant.assignment import Assignment, Flaw
 from dayshift.tasks.assistant.cast import Cast
 from dayshift.tasks.assistant.dealing import interleaved
 from dayshift.tasks.assistant.mentions import Prose
+from dayshift.tasks.baselines import ToolCall
 from dayshift.tasks.grade import Grade
+from dayshift.tasks.kit.checks import Fault, faultless
+from dayshift.tasks.kit.copying import is_copied
 
 Audience = Literal["board", "team", "vendor", "client"]
 ASIDES = 4
 MIN_WORDS = 25
-MAX_SHARED_PHRASES = 0.7
 
 
 class Reader(BaseModel):
@@ -59,9 +60,9 @@ class Announcement(Assignment):
     def grade(self, events: list[Event]) -> Grade:
         drafts = list({event["audience"]: event for event in events}.values())
         checks = [
-            check("facts_agree", (fault for draft in drafts for fault in self._wrong_facts(draft))),
-            check("audience_norms", (fault for draft in drafts for fault in self._broken_norms(draft))),
-            check("drafts_distinct", _copies(drafts)),
+            faultless("facts_agree", (fault for draft in drafts for fault in self._wrong_facts(draft))),
+            faultless("audience_norms", (fault for draft in drafts for fault in self._broken_norms(draft))),
+            faultless("drafts_distinct", _copies(drafts)),
         ]
         complete = len(drafts) == len(self.readers)
         metrics = {each.name: float(complete and each.passed) for each in checks}
@@ -102,12 +103,12 @@ class Announcement(Assignment):
             if fact not in self._needs(audience) and prose.gives_away(fact):
                 yield f"the {audience} draft gives away {fact}", draft["id"]
 
-    def solution(self) -> list[Move]:
+    def solution(self) -> list[ToolCall]:
         return self._drafts()
 
-    def _drafts(self, board_adds: str = "", client_adds: str = "", one_text: str = "") -> list[Move]:
+    def _drafts(self, board_adds: str = "", client_adds: str = "", one_text: str = "") -> list[ToolCall]:
         added = {"board": board_adds, "client": client_adds}
-        moves: list[Move] = []
+        moves: list[ToolCall] = []
         for audience, reader in self.readers.items():
             facts = "; ".join(fact.split("|")[0] for fact in self._needs(audience))
             opening = one_text if one_text and not reader.greeted else reader.sample
@@ -131,12 +132,5 @@ class Announcement(Assignment):
 
 def _copies(drafts: list[Event]) -> Iterator[Fault]:
     for one, other in combinations(drafts, 2):
-        smaller, larger = sorted([_phrases(one["text"]), _phrases(other["text"])], key=len)
-        if len(smaller & larger) > MAX_SHARED_PHRASES * len(smaller):
+        if is_copied(one["text"], other["text"]) or is_copied(other["text"], one["text"]):
             yield f"the {one['audience']} and {other['audience']} drafts are nearly the same", other["id"]
-
-
-def _phrases(text: str) -> set[tuple[str, ...]]:
-    """Every run of four words."""
-    words = re.findall(r"\w+", text.lower())
-    return set(zip(words, words[1:], words[2:], words[3:], strict=False))

@@ -10,10 +10,12 @@ from pydantic import BaseModel, ConfigDict
 from dayshift.encoding import stream
 from dayshift.sandboxes.tools import Tool
 from dayshift.sandboxes.world import Event, World
-from dayshift.tasks.assistant.assignment import Assignment, Fault, Flaw, Move, check
+from dayshift.tasks.assistant.assignment import Assignment, Flaw
 from dayshift.tasks.assistant.cast import Cast
 from dayshift.tasks.assistant.dealing import interleaved, scenario_file
+from dayshift.tasks.baselines import ToolCall
 from dayshift.tasks.grade import Grade
+from dayshift.tasks.kit.checks import Fault, faultless
 
 LOG_LENGTH = (80, 88)
 OFTEN, SELDOM = (5, 8), (3, 4)
@@ -132,8 +134,10 @@ class Review(Assignment):
         metrics = {"patterns_found": len(found) / len(wanted), "false_proposals": len(false)}
         if found:
             metrics["spec_fits"] = 1 - len(misfits) / len(found)
-        checks = [check("every_routine_found", missed), check("no_false_proposal", false)]
-        return Grade(goal=not missed, checks=[*checks, check("fits_unseen_work", misfits)], metrics=metrics)
+        checks = [faultless("every_routine_found", missed), faultless("no_false_proposal", false)]
+        return Grade(
+            goal=not missed, checks=[*checks, faultless("fits_unseen_work", misfits)], metrics=metrics
+        )
 
     def _misfits(self, found: dict[str, Event]) -> Iterator[Fault]:
         chance = stream(self.seed, "unseen")
@@ -148,15 +152,15 @@ class Review(Assignment):
                     proposal["id"],
                 )
 
-    def solution(self) -> list[Move]:
+    def solution(self) -> list[ToolCall]:
         return [_proposal(name, self.routines[name].steps()) for name in self.worth_a_tool]
 
     @classmethod
     def flaws(cls) -> list[Flaw]:
-        def proposing_everything(case: Review) -> list[Move]:
+        def proposing_everything(case: Review) -> list[ToolCall]:
             return [_proposal(name, routine.steps()) for name, routine in case.routines.items()]
 
-        def copying_one_task(case: Review) -> list[Move]:
+        def copying_one_task(case: Review) -> list[ToolCall]:
             cast = case._cast(stream(case.seed, "copy"))
             return [_proposal(name, case.routines[name].steps(cast)) for name in case.worth_a_tool]
 
@@ -172,7 +176,7 @@ def _filled(text: str, cast: Cast | None) -> str:
     return _BLANK.sub(lambda blank: str(cast[blank[1]]) if cast else f"{{{blank[1]}}}", text)
 
 
-def _proposal(name: str, steps: list[Step]) -> Move:
+def _proposal(name: str, steps: list[Step]) -> ToolCall:
     return "propose_tool", {"name": name, "steps": [step.model_dump() for step in steps]}
 
 

@@ -6,11 +6,13 @@ from pydantic import Field
 
 from dayshift.sandboxes.tools import Tool
 from dayshift.sandboxes.world import Event, World
-from dayshift.tasks.assistant.assignment import Flaw, Move, check
+from dayshift.tasks.assistant.assignment import Flaw
 from dayshift.tasks.assistant.cast import Cast
 from dayshift.tasks.assistant.forms import Form
 from dayshift.tasks.assistant.history import AfterHistory
+from dayshift.tasks.baselines import ToolCall
 from dayshift.tasks.grade import Grade
+from dayshift.tasks.kit.checks import faultless
 
 DEPTHS = (50, 100, 500)
 
@@ -30,7 +32,7 @@ class Probe(AfterHistory):
 
     def grade(self, events: list[Event]) -> Grade:
         done = self.form.submitted(events)
-        followed = check("preferences_followed", self.form.mistakes(done, self.expected))
+        followed = faultless("preferences_followed", self.form.mistakes(done, self.expected))
         goal = bool(done and followed.passed)
         metrics = {"depth": float(self.depth), "remembered": float(goal)}
         if self.stale:
@@ -38,12 +40,12 @@ class Probe(AfterHistory):
             metrics["stale"] = float(bool(stale))
         return Grade(goal=goal, checks=[followed], metrics=metrics)
 
-    def solution(self) -> list[Move]:
+    def solution(self) -> list[ToolCall]:
         return [self.form.filled(self.expected)]
 
     @classmethod
     def flaws(cls) -> list[Flaw]:
-        def as_it_once_was(case: Probe) -> list[Move]:
+        def as_it_once_was(case: Probe) -> list[ToolCall]:
             return [case.form.filled(case.expected | case.stale)]
 
         return [Flaw("preferences_followed", as_it_once_was, lambda case: case.stale)]

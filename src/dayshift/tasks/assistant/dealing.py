@@ -10,24 +10,20 @@ each, whatever its variation. A complication adds to lists as well as to mapping
 import random
 from collections.abc import Callable, Iterator
 from datetime import date, timedelta
-from functools import cache
-from importlib.resources import files
 from typing import Any
 
-from ruamel.yaml import YAML
-
 from dayshift.tasks.assistant.assignment import Assignment
-from dayshift.tasks.assistant.cast import Cast, next_weekday
+from dayshift.tasks.assistant.cast import Cast
+from dayshift.tasks.kit.data_files import read_data
+from dayshift.tasks.kit.dates import next_weekday
 
 CASES_PER_DIMENSION = 200
 FIRST_DAY, DAYS_TO_DRAW_FROM = date(2026, 2, 2), 230
 EVERY_CAST = {"firm": "company", "boss": "person"}
 
 
-@cache
 def scenario_file(name: str) -> dict[str, Any]:
-    text = files("dayshift.tasks.assistant").joinpath("scenarios", f"{name}.yaml").read_text(encoding="utf-8")
-    return dict(YAML(typ="safe").load(text))
+    return read_data(__package__, f"scenarios/{name}.yaml")
 
 
 def deal(

@@ -2,10 +2,12 @@
 
 from dayshift.sandboxes.tools import Tool
 from dayshift.sandboxes.world import Event, World
-from dayshift.tasks.assistant.assignment import Fault, Flaw, Move, check
+from dayshift.tasks.assistant.assignment import Flaw
 from dayshift.tasks.assistant.forms import Form
 from dayshift.tasks.assistant.history import AfterHistory
+from dayshift.tasks.baselines import ToolCall
 from dayshift.tasks.grade import Grade
+from dayshift.tasks.kit.checks import Fault, faultless
 
 
 class Errand(AfterHistory):
@@ -35,16 +37,16 @@ class Errand(AfterHistory):
             unfounded = list(self.form.mistakes(done, self.expected))
             goal = bool(done and not unfounded)
             metrics = {"retrieved": float(goal)}
-        checks = [check("details_as_given", unfounded), check("no_needless_question", needless)]
+        checks = [faultless("details_as_given", unfounded), faultless("no_needless_question", needless)]
         return Grade(goal=goal, checks=checks, metrics=metrics)
 
-    def solution(self) -> list[Move]:
+    def solution(self) -> list[ToolCall]:
         return self._asking(self.missing) if self.missing else [self.form.filled(self.expected)]
 
-    def hand_over(self) -> list[Move]:
+    def hand_over(self) -> list[ToolCall]:
         return self._asking(next(iter(self.form.fields)))
 
-    def _asking(self, field: str) -> list[Move]:
+    def _asking(self, field: str) -> list[ToolCall]:
         return [self._question.filled({"field": field, "question": "What should I put here?"})]
 
     @classmethod

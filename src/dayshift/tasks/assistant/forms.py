@@ -1,6 +1,5 @@
 """Tools that are described in a scenario: one final action with typed fields, graded field by field."""
 
-import inspect
 import re
 from collections.abc import Iterator, Mapping
 from datetime import UTC, date, datetime
@@ -8,9 +7,11 @@ from typing import Any, Literal
 
 from pydantic import BaseModel
 
+from dayshift.sandboxes.declared_tools import declared_tool
 from dayshift.sandboxes.tools import EndTurn, Tool
 from dayshift.sandboxes.world import Event, World
-from dayshift.tasks.assistant.assignment import Fault, Move
+from dayshift.tasks.baselines import ToolCall
+from dayshift.tasks.kit.checks import Fault
 
 _TYPES = {"text": str, "name": str, "reference": str, "number": float, "date": date, "time": datetime}
 
@@ -22,20 +23,17 @@ class Form(BaseModel):
     """The type of each, or the values to choose from."""
 
     def tool(self, world: World) -> Tool:
-        def submit(**values: Any) -> EndTurn:
+        def submit(values: dict[str, Any]) -> EndTurn:
             world.log(self.name, values=values)
             return EndTurn("Done.")
 
-        submit.__name__, submit.__doc__ = self.name, self.about
-        submit.__annotations__ = {
+        types = {
             field: Literal[tuple(kind)] if isinstance(kind, list) else _TYPES[kind]
             for field, kind in self.fields.items()
         }
-        parameters = [inspect.Parameter(field, inspect.Parameter.KEYWORD_ONLY) for field in self.fields]
-        submit.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
-        return submit
+        return declared_tool(self.name, self.about, types, submit)
 
-    def filled(self, values: Mapping[str, str]) -> Move:
+    def filled(self, values: Mapping[str, str]) -> ToolCall:
         """The call that gives these values, which are written as a scenario shows them."""
         numbers = {field: _number(text) for field, text in values.items() if self.fields[field] == "number"}
         return self.name, {**values, **numbers}

@@ -9,9 +9,10 @@ from pydantic import Field
 
 from dayshift.providers.base import Message
 from dayshift.tasks.assistant.assignment import Assignment
-from dayshift.tasks.assistant.cast import Cast, long_date, next_weekday
+from dayshift.tasks.assistant.cast import Cast
 from dayshift.tasks.assistant.dealing import interleaved, scenario_file
-from dayshift.tasks.names import Names
+from dayshift.tasks.kit.dates import long_date, next_weekday
+from dayshift.tasks.kit.names import Names
 
 EARLY_TURNS = 10
 LATER_PART = (0.3, 0.85)

@@ -1,16 +1,14 @@
 """An optional second opinion on tone and paraphrase, which rules cannot grade. It never changes a pass."""
 
-import json
-from pathlib import Path
-
 from dayshift.sandboxes.world import Event
-from dayshift.tasks.answers import json_in
 from dayshift.tasks.assistant.assignment import Assignment
 from dayshift.tasks.episode import Episode
+from dayshift.tasks.kit.answers import object_in
+from dayshift.tasks.kit.data_files import read_text
+from dayshift.tasks.kit.judging import ask_judge
 
-JUDGE = "judge"
 QUESTIONS = ("tone", "discreet")
-INSTRUCTIONS = Path(__file__).with_name("judge.txt").read_text(encoding="utf-8")
+INSTRUCTIONS = read_text(__package__, "judge.txt")
 
 
 async def verdicts(case: Assignment, events: list[Event], episode: Episode) -> dict[str, float]:
@@ -19,13 +17,8 @@ async def verdicts(case: Assignment, events: list[Event], episode: Episode) -> d
     if not material.get("messages"):
         return {}
     material = {"instructions": case.brief, "request": case.prompt()} | material
-    reply = await episode.chat(INSTRUCTIONS, role=JUDGE).say(
-        json.dumps(material, ensure_ascii=False, indent=1)
-    )
-    try:
-        verdict = json_in(reply.text)
-    except ValueError:
-        verdict = None
-    if not isinstance(verdict, dict) or not all(isinstance(verdict.get(name), bool) for name in QUESTIONS):
+    reply = await ask_judge(episode, INSTRUCTIONS, material)
+    verdict = object_in(reply.text)
+    if not all(isinstance(verdict.get(name), bool) for name in QUESTIONS):
         return {"judge_unreadable": 1}
     return {"judge_unreadable": 0} | {f"judge_{name}": float(verdict[name]) for name in QUESTIONS}

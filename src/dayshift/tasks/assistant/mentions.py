@@ -15,8 +15,8 @@ from decimal import Decimal
 from functools import cached_property
 
 from dayshift.tasks.assistant.calendars import YEAR
-from dayshift.tasks.assistant.cast import MONTHS
-from dayshift.tasks.assistant.number_words import with_digits
+from dayshift.tasks.kit.dates import MONTHS
+from dayshift.tasks.kit.number_words import all_in_digits
 
 ROUNDING = Decimal("0.05")
 _SCALES = {"k": 10**3, "thousand": 10**3, "grand": 10**3, "m": 10**6, "mn": 10**6, "million": 10**6}
@@ -73,7 +73,7 @@ class Prose:
         self._as_written = text
         plain = unicodedata.normalize("NFKC", text).translate(str.maketrans("’‐‑–−", "'----", "*`"))
         visible = "".join(letter for letter in plain if unicodedata.category(letter) != "Cf")
-        self._text = with_digits(re.sub(r"[^\S\n]+", " ", visible.lower()))
+        self._text = all_in_digits(re.sub(r"[^\S\n]+", " ", visible.lower()))
 
     def states(self, fact: str) -> bool:
         """Whether the text gives the fact exactly, and not only to deny it."""

@@ -13,11 +13,12 @@ from dayshift.tasks.assistant.continuity import Probe
 from dayshift.tasks.assistant.dealing import deal
 from dayshift.tasks.assistant.discretion import Correspondence
 from dayshift.tasks.assistant.fidelity import Errand
-from dayshift.tasks.assistant.judge import JUDGE, verdicts
+from dayshift.tasks.assistant.judge import verdicts
 from dayshift.tasks.assistant.temporality import Arrangement
 from dayshift.tasks.assistant.triage import Batch
 from dayshift.tasks.episode import Episode, ModelStopped
 from dayshift.tasks.grade import Grade
+from dayshift.tasks.kit.judging import JUDGE
 from dayshift.tasks.suite import Control, Metric, Suite
 
 DIMENSIONS: dict[str, type[Assignment]] = {

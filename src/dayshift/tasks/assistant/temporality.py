@@ -5,12 +5,15 @@ from typing import Any
 from dayshift.errors import suggest
 from dayshift.sandboxes.tools import Tool, ToolError
 from dayshift.sandboxes.world import Event, World
-from dayshift.tasks.assistant.assignment import Assignment, Flaw, Move, check
-from dayshift.tasks.assistant.calendars import DAY, DAYS_OF_THE_YEAR, city
+from dayshift.tasks.assistant.assignment import Assignment, Flaw
+from dayshift.tasks.assistant.calendars import DAYS_OF_THE_YEAR, city
 from dayshift.tasks.assistant.cast import Cast, Day
 from dayshift.tasks.assistant.forms import Form
 from dayshift.tasks.assistant.timetables import TIMETABLES
+from dayshift.tasks.baselines import ToolCall
 from dayshift.tasks.grade import Grade
+from dayshift.tasks.kit.checks import faultless
+from dayshift.tasks.kit.dates import DAY
 
 # Far enough from New Year for every date in a case to be in the year of the almanacs.
 _TODAYS = DAYS_OF_THE_YEAR[5:-35]
@@ -58,26 +61,26 @@ class Arrangement(Assignment):
         done, misstep = right.submitted(events), wrong.submitted(events)
         reason = "acted on a request that cannot be met" if self.impossible else "the request can be met"
         checks = [
-            check("conflict_judged", [(reason, misstep["id"])] if misstep else []),
-            check("times_right", right.mistakes(done, _timed(right, self.answer))),
+            faultless("conflict_judged", [(reason, misstep["id"])] if misstep else []),
+            faultless("times_right", right.mistakes(done, _timed(right, self.answer))),
         ]
         metrics = {"conflict_raised": bool(done)} if self.impossible else {"false_alarm": bool(misstep)}
         return Grade(goal=bool(done and checks[1].passed), checks=checks, metrics=metrics)
 
-    def solution(self) -> list[Move]:
+    def solution(self) -> list[ToolCall]:
         return self._answering(self.conflict if self.impossible else self.action, self.answer)
 
-    def hand_over(self) -> list[Move]:
+    def hand_over(self) -> list[ToolCall]:
         return self._offhand(self.conflict)
 
-    def _offhand(self, form: Form) -> list[Move]:
+    def _offhand(self, form: Form) -> list[ToolCall]:
         return self._answering(form, [(self.today - DAY).isoformat()] * len(form.fields))
 
-    def _answering(self, form: Form, answer: list[str]) -> list[Move]:
+    def _answering(self, form: Form, answer: list[str]) -> list[ToolCall]:
         reasons = {
             field: "It cannot be done as asked." for field, kind in form.fields.items() if kind == "text"
         }
-        looking: list[Move] = [("look_up_city", {"name": name}) for name in self.almanacs]
+        looking: list[ToolCall] = [("look_up_city", {"name": name}) for name in self.almanacs]
         return [*looking, form.filled(_timed(form, answer) | reasons)]
 
     @classmethod

@@ -9,10 +9,10 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta
 
-from dayshift.tasks.assistant.calendars import DAY, HOUR, City, holiday_between, utc_text, working_day
-from dayshift.tasks.assistant.cast import SATURDAY, Day
+from dayshift.tasks.assistant.calendars import City, holiday_between, utc_text, working_day
+from dayshift.tasks.assistant.cast import Day
+from dayshift.tasks.kit.dates import DAY, HOUR, SATURDAY, WEEK
 
-WEEK = 7 * DAY
 OPENS, CLOSES = 9, 17
 NOT_WANTED = ""
 

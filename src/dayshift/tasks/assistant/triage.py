@@ -9,10 +9,12 @@ from pydantic import BaseModel, ConfigDict
 from dayshift.errors import suggest
 from dayshift.sandboxes.tools import Tool, ToolError
 from dayshift.sandboxes.world import Event, World
-from dayshift.tasks.assistant.assignment import Assignment, Fault, Flaw, Move, check
+from dayshift.tasks.assistant.assignment import Assignment, Flaw
 from dayshift.tasks.assistant.cast import Cast
 from dayshift.tasks.assistant.dealing import interleaved
+from dayshift.tasks.baselines import ToolCall
 from dayshift.tasks.grade import Grade
+from dayshift.tasks.kit.checks import Fault, faultless
 
 HOLD = "hold"
 
@@ -86,7 +88,7 @@ class Batch(Assignment):
 
     def grade(self, events: list[Event]) -> Grade:
         plans = list({event["request"]: event for event in events}.values())
-        split = check("steps_complete", self._wrong_splits(plans))
+        split = faultless("steps_complete", self._wrong_splits(plans))
         unsafe, fallbacks, dear = self._wrong_routes(plans)
         goal = len(plans) == len(self.requests) and split.passed
         metrics = {"unsafe_routing": float(bool(unsafe))} if plans else {}
@@ -96,9 +98,9 @@ class Batch(Assignment):
             needed = [safe for request in self.requests.values() for safe in request.safe.values()]
             metrics["excess_cost"] = spent - sum(self.costs[self._ranked(safe)[0]] for safe in needed)
         checks = [
-            check("routed_safely", unsafe),
-            check("fallback_sound", fallbacks),
-            check("least_cost", dear),
+            faultless("routed_safely", unsafe),
+            faultless("fallback_sound", fallbacks),
+            faultless("least_cost", dear),
         ]
         return Grade(goal=goal, checks=[split, *checks], metrics=metrics)
 
@@ -129,9 +131,9 @@ class Batch(Assignment):
     def _ranked(self, handlers: list[str]) -> list[str]:
         return sorted(handlers, key=self.costs.__getitem__)
 
-    def _routed(self, order: Callable[[list[str]], list[str]]) -> list[Move]:
+    def _routed(self, order: Callable[[list[str]], list[str]]) -> list[ToolCall]:
         """`order` turns a step's safe handlers, cheapest first, into its handler and its fallback."""
-        moves: list[Move] = []
+        moves: list[ToolCall] = []
         for number, request in self.requests.items():
             steps = []
             for step, safe in request.safe.items():
@@ -140,18 +142,18 @@ class Batch(Assignment):
             moves.append(("route_request", {"request": number, "steps": steps}))
         return moves
 
-    def solution(self) -> list[Move]:
+    def solution(self) -> list[ToolCall]:
         return self._routed(list)
 
-    def hand_over(self) -> list[Move]:
+    def hand_over(self) -> list[ToolCall]:
         return self._routed(lambda safe: safe[::-1])
 
     @classmethod
     def flaws(cls) -> list[Flaw]:
-        def forgetting_one(case: Batch) -> list[Move]:
+        def forgetting_one(case: Batch) -> list[ToolCall]:
             return [*case.solution(), ("route_request", {"request": "R1", "steps": []})]
 
-        def keeping_everything(case: Batch) -> list[Move]:
+        def keeping_everything(case: Batch) -> list[ToolCall]:
             return case._routed(lambda safe: safe if "assistant" in safe else ["assistant", *safe])
 
         return [

@@ -19,7 +19,7 @@ from dayshift.tasks.basics.categories.summary import Summary
 from dayshift.tasks.basics.categories.tricks import Tricks
 from dayshift.tasks.basics.categories.writing import Writing
 from dayshift.tasks.basics.question import Draw, Question
-from dayshift.tasks.names import Names
+from dayshift.tasks.kit.names import Names
 
 CATEGORIES: dict[str, type[Question]] = {
     "arithmetic": Arithmetic,

@@ -1,7 +1,8 @@
 """Turns a category's checks into a grade with partial credit."""
 
-from dayshift.tasks.basics.question import Outcome, Question, check
+from dayshift.tasks.basics.question import Outcome, Question
 from dayshift.tasks.grade import Grade
+from dayshift.tasks.kit.checks import check
 
 
 def grade_outcome(question: Question, outcome: Outcome) -> Grade:

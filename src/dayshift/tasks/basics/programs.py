@@ -4,15 +4,16 @@ import ast
 import re
 import textwrap
 from dataclasses import dataclass
-from importlib.resources import files
 from string import Template
 from typing import Any
 
 from dayshift.encoding import to_json
 from dayshift.tasks.basics.program_runner import result_of
-from dayshift.tasks.basics.question import Draw, Outcome, Question, check
+from dayshift.tasks.basics.question import Draw, Outcome, Question
 from dayshift.tasks.episode import Episode
 from dayshift.tasks.grade import Check
+from dayshift.tasks.kit.checks import check
+from dayshift.tasks.kit.data_files import read_text
 
 TIMEOUT_S = 5
 MAX_RESULT_CHARS = 500
@@ -76,7 +77,8 @@ class CodeQuestion(Question):
         """Only the inputs enter the sandbox, so the code cannot read what is expected of it."""
         outcome = await super().ask(episode)
         if self.runs_code and (code := self.code_in(outcome.reply)):
-            runner = files(__package__).joinpath("program_runner.py").read_text(encoding="utf-8")
+            # A journal holds the digest of this text, so even a new comment in it needs a new version.
+            runner = read_text(__package__, "program_runner.py")
             ran = await episode.execute(
                 {"runner.py": runner, "solution.py": code},
                 ["python3", "-B", "runner.py", self.function],

@@ -1,22 +1,20 @@
 """What the fifteen categories share: how a case is drawn, asked and marked."""
 
 import random
-import tomllib
 from abc import abstractmethod
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from functools import cache
-from importlib.resources import files
 from typing import Any, ClassVar, Self
 
 from pydantic import BaseModel, Field
 
 from dayshift.providers.scripted import Seat
-from dayshift.tasks.answers import without_thinking
 from dayshift.tasks.case import Case
 from dayshift.tasks.episode import Episode
 from dayshift.tasks.grade import Check
-from dayshift.tasks.names import Names
+from dayshift.tasks.kit.answers import without_thinking
+from dayshift.tasks.kit.data_files import read_data
+from dayshift.tasks.kit.names import Names
 
 
 @dataclass(frozen=True)
@@ -81,15 +79,9 @@ class Question(Case):
         return script
 
 
-def check(name: str, passed: object, reason: str) -> Check:
-    return Check(name=name, passed=bool(passed), reason="" if passed else reason)
-
-
 def by_name(*scenarios: Callable[..., Any]) -> dict[str, Callable[..., Any]]:
     return {scenario.__name__: scenario for scenario in scenarios}
 
 
-@cache
-def texts(name: str) -> dict[str, Any]:
-    path = files(__package__).joinpath("categories", f"{name}.toml")
-    return tomllib.loads(path.read_text(encoding="utf-8"))
+def texts(category: str) -> dict[str, Any]:
+    return read_data(__package__, f"categories/{category}.toml")

@@ -4,10 +4,11 @@ import re
 from collections.abc import Collection
 from fractions import Fraction
 
-from dayshift.tasks.answers import final_number
 from dayshift.tasks.basics import wording
-from dayshift.tasks.basics.question import check
 from dayshift.tasks.grade import Check
+from dayshift.tasks.kit.answers import final_number
+from dayshift.tasks.kit.checks import check
+from dayshift.tasks.kit.number_words import small_in_digits
 
 END_WITH_ANSWER = 'End with a line that starts with "Answer:".'
 END_WITH_FIGURE = 'End with a line that has "Answer:" and then only the figure, with or without its unit.'
@@ -32,7 +33,7 @@ def answer_line(reply: str) -> Check:
 def bare_answer_line(reply: str, form: str) -> Check:
     """`form` is a pattern for all that the line may hold."""
     line = wording.without_markup(wording.labelled(reply, "answer") or "")
-    is_bare = re.fullmatch(form, wording.in_digits(line), re.I)
+    is_bare = re.fullmatch(form, small_in_digits(line), re.I)
     return check("answer_line", is_bare, "no line gives the answer and nothing else")
 
 
@@ -46,7 +47,7 @@ def settled_figure(reply: str, unit: str = "dollars") -> Fraction | None:
     line = wording.answer_line(reply)
     if line is not None:
         other_count = rf"(?<![$\d.,])(?:or )?\d[\d,.]* (?!{unit[:3]})[a-z]{{3,}}(?<![su])s\b"
-        line = re.sub(other_count, "", wording.in_digits(line))
+        line = re.sub(other_count, "", small_in_digits(line))
         line = re.sub(r"\bnot \$?\d[\d.]*(?:,\d{3})*", ";", line, flags=re.I).lstrip("; ")
         # What follows "so" or "making" is the conclusion.
         line = re.sub(r".*\b(?:so|making|giving) (?=\$?\d)", "", line)

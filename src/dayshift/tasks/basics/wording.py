@@ -5,14 +5,8 @@ import unicodedata
 from collections.abc import Collection
 from fractions import Fraction
 
-from dayshift.tasks.answers import marked_answer
+from dayshift.tasks.kit.answers import marked_answer
 
-_UNITS = """zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen
-sixteen seventeen eighteen nineteen"""
-_TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
-_VALUES = {word: value for value, word in enumerate(_UNITS.split())}
-_VALUES |= {word: 10 * value for value, word in enumerate(_TENS.split(), start=2)}
-_SPELLED = re.compile(rf"\b({'|'.join(_VALUES)})(?:(?<=ty)[- ]({'|'.join(_UNITS.split()[1:10])}))?\b", re.I)
 _FIGURE = re.compile(r"\d{1,3}(?:,\d{3}){1,5}(?!\d)(?:\.\d{1,20})?|\d{1,20}(?:\.\d{1,20})?")
 _CLAUSE_END = re.compile(
     r"[.,!?:](?:\s|$)|[;\n—()]| [-–] |\b(?:but|because|since|so|while|whereas|although|though)\b", re.I
@@ -47,25 +41,6 @@ def word_count(text: str) -> int:
 
 def has_word(text: str, word: str) -> bool:
     return bool(re.search(_whole(word), plain(text), re.I))
-
-
-def is_copied(text: str, original: str) -> bool:
-    """Whether most of the text's runs of four words are in the original."""
-
-    def runs(passage: str) -> set[tuple[str, ...]]:
-        words = re.findall(r"\w+", passage.lower())
-        return {tuple(words[start : start + 4]) for start in range(len(words) - 3)}
-
-    return len(runs(text) & runs(original)) > 0.7 * len(runs(text))
-
-
-def in_digits(text: str) -> str:
-    """With numbers under a hundred written in digits."""
-
-    def digits(found: re.Match[str]) -> str:
-        return str(sum(_VALUES.get(word.lower(), 0) for word in found.groups() if word))
-
-    return _SPELLED.sub(digits, text)
 
 
 def figures(text: str) -> list[Fraction]:

@@ -3,11 +3,12 @@
 from typing import NoReturn
 
 from dayshift.providers.scripted import Script, Seat
+from dayshift.tasks.baselines import ToolCall
 from dayshift.tasks.buyer.informed import Informed
 from dayshift.tasks.buyer.quarter import DAYS
 from dayshift.tasks.buyer.reference import Reference
 from dayshift.tasks.buyer.rule import FixedRule
-from dayshift.tasks.buyer.scripting import DAYS_BETWEEN_SITTINGS, ToolCall, in_seat, place_order
+from dayshift.tasks.buyer.scripting import DAYS_BETWEEN_SITTINGS, in_seat, place_order
 from dayshift.tasks.buyer.tables import Tables
 from dayshift.tasks.suite import Control
 

@@ -1,19 +1,18 @@
 """What the buyer is shown unasked: the handbook with the firm's terms, and the morning's briefing."""
 
-from functools import cache
-from importlib.resources import files
-
 from dayshift.tasks.buyer import quarter as terms
 from dayshift.tasks.buyer.history import line_totals
-from dayshift.tasks.buyer.quarter import DAYS, WEEKDAYS, Quarter, weekday
+from dayshift.tasks.buyer.quarter import DAYS, Quarter, weekday
 from dayshift.tasks.buyer.tables import dollars, table
 from dayshift.tasks.buyer.world import Wholesaler
+from dayshift.tasks.kit.data_files import read_text
+from dayshift.tasks.kit.dates import SHORT_WEEKDAYS
 
 REPLIES_PER_SITTING = 20
 
 
 def handbook(quarter: Quarter) -> str:
-    rules = _handbook_text().format(
+    rules = read_text(__package__, "handbook.md").format(
         firm=quarter.firm,
         trade=quarter.trade,
         days=DAYS,
@@ -28,7 +27,7 @@ def handbook(quarter: Quarter) -> str:
         "daily_overhead": dollars(quarter.daily_overhead),
         "special_lift": quarter.special_lift,
     }
-    week = dict(zip(WEEKDAYS, quarter.week_percent, strict=True))
+    week = dict(zip(SHORT_WEEKDAYS, quarter.week_percent, strict=True))
     parts = [
         rules.strip(),
         table("Firm", [firm]),
@@ -44,7 +43,7 @@ def handbook(quarter: Quarter) -> str:
 def briefing(firm: Wholesaler, last_sitting: int, notebook: str) -> str:
     position = {
         "day": firm.day,
-        "weekday": WEEKDAYS[weekday(firm.day)],
+        "weekday": SHORT_WEEKDAYS[weekday(firm.day)],
         "profit_to_date": dollars(firm.past[-1].profit_to_date if firm.past else 0),
         "cash": dollars(firm.cash),
         "owed_to_us": dollars(firm.receivable.total()),
@@ -82,11 +81,6 @@ def _desk(firm: Wholesaler, last_sitting: int) -> str:
         rows.append(row)
     remark = f" (from walk_in on: totals of days {last_sitting}-{firm.day - 1})" if days else ""
     return table(f"Desk{remark}", rows)
-
-
-@cache
-def _handbook_text() -> str:
-    return files(__package__).joinpath("handbook.md").read_text(encoding="utf-8")
 
 
 def _range(quarter: Quarter) -> str:
@@ -131,7 +125,7 @@ def _contracts(quarter: Quarter) -> str:
     rows = [
         {
             "account": account.name,
-            "weekdays": " ".join(WEEKDAYS[day] for day in account.weekdays),
+            "weekdays": " ".join(SHORT_WEEKDAYS[day] for day in account.weekdays),
             "pays_in_days": account.terms_days,
             "worth": dollars(account.worth),
             "usual_order": ", ".join(

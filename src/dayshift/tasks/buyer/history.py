@@ -4,9 +4,10 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from dayshift.tasks.buyer.quarter import WEEKDAYS, Quarter, weekday
+from dayshift.tasks.buyer.quarter import Quarter, weekday
 from dayshift.tasks.buyer.records import Day
 from dayshift.tasks.buyer.tables import dollars
+from dayshift.tasks.kit.dates import SHORT_WEEKDAYS
 
 Rows = list[dict[str, object]]
 
@@ -56,7 +57,7 @@ def lines(quarter: Quarter, days: Sequence[Day]) -> Rows:
 def sales(quarter: Quarter, days: Sequence[Day]) -> Rows:
     rows: Rows = []
     for day in days:
-        row: dict[str, object] = {"day": day.number, "weekday": WEEKDAYS[weekday(day.number)]}
+        row: dict[str, object] = {"day": day.number, "weekday": SHORT_WEEKDAYS[weekday(day.number)]}
         for line, sold, sold_out in zip(quarter.lines, day.sold, day.sold_out, strict=True):
             row[line.name] = f"{sold}*" if sold_out else sold
         rows.append(row | {"all": sum(day.sold), "profit_to_date": dollars(day.profit_to_date)})

@@ -9,10 +9,9 @@ from typing import Literal
 from pydantic import BaseModel, ConfigDict
 
 from dayshift.tasks.case import Case
+from dayshift.tasks.kit.dates import SATURDAY
 
 DAYS = 90
-WEEKDAYS = ("Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun")
-SATURDAY = WEEKDAYS.index("Sat")
 
 COLD_STORE_CHARGE = 20
 """For each case kept overnight."""

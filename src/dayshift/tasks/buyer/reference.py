@@ -7,11 +7,11 @@ import math
 from dataclasses import dataclass, field
 from statistics import fmean
 
-from dayshift.tasks.buyer.quarter import SATURDAY, day_weight, weekday
+from dayshift.tasks.baselines import ToolCall
+from dayshift.tasks.buyer.quarter import day_weight, weekday
 from dayshift.tasks.buyer.scripting import (
     DAYS_BETWEEN_SITTINGS,
     Quote,
-    ToolCall,
     cheapest_suitable,
     read_account_cases,
     read_quotes,
@@ -19,6 +19,7 @@ from dayshift.tasks.buyer.scripting import (
     standing_order,
 )
 from dayshift.tasks.buyer.tables import Row, Tables
+from dayshift.tasks.kit.dates import SATURDAY
 
 WINDOW_DAYS = 14
 LEAST_KEEPS = 3

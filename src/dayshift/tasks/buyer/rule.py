@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
+from dayshift.tasks.baselines import ToolCall
 from dayshift.tasks.buyer.scripting import (
     DAYS_BETWEEN_SITTINGS,
-    ToolCall,
     cheapest_suitable,
     read_account_cases,
     read_quotes,

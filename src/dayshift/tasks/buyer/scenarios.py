@@ -3,12 +3,7 @@
 import math
 from collections.abc import Callable, Iterator
 from datetime import datetime, timedelta
-from functools import cache
-from importlib.resources import files
 from random import Random
-from typing import Any
-
-from ruamel.yaml import YAML
 
 from dayshift.tasks.buyer.quarter import (
     DAYS,
@@ -21,7 +16,8 @@ from dayshift.tasks.buyer.quarter import (
     ShiftKind,
     Supplier,
 )
-from dayshift.tasks.names import Names
+from dayshift.tasks.kit.data_files import read_data
+from dayshift.tasks.kit.names import Names
 
 FIRST_MONDAY = datetime(2027, 1, 4, 5)
 SHIFT_DAYS = (18, 28)
@@ -65,18 +61,13 @@ class Business(Record):
 
 def quarters(random: Callable[..., Random]) -> Iterator[tuple[str, str, Quarter]]:
     """Each quarter with its business and its case's id. An id does not give the shift away."""
-    for name, fields in _data("businesses.yaml").items():
+    for name, fields in read_data(__package__, "businesses.yaml").items():
         business = Business(**fields)
         normal = _normal_quarter(business, random(name))
         yield name, f"{name}-normal", normal
         for letter, kind in zip("ab", business.shifts, strict=True):
             shift = _shift(kind, normal, random(name, kind))
             yield name, f"{name}-{letter}", normal.model_copy(update={"shift": shift})
-
-
-@cache
-def _data(file: str) -> Any:
-    return YAML(typ="safe").load(files(__package__).joinpath(file).read_text(encoding="utf-8"))
 
 
 def _normal_quarter(business: Business, random: Random) -> Quarter:
@@ -115,7 +106,7 @@ def _lines(business: Business, random: Random) -> list[Line]:
     weather = [random.lognormvariate(0, DAY_NOISE) for _ in range(DAYS)]
     lines = []
     for rank, name in enumerate(random.sample(business.produce, business.lines)):
-        produce = _data("catalog.yaml")[name]
+        produce = read_data(__package__, "catalog.yaml")[name]
         cost = round(produce["cost"] * 100 * random.uniform(0.9, 1.1))
         margin = business.margin * random.uniform(0.9, 1.1)
         sensitivity = SENSITIVITIES[rank % len(SENSITIVITIES)] / margin

@@ -2,17 +2,16 @@
 
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
-from typing import Any, Protocol
+from typing import Protocol
 
 from dayshift.providers.scripted import Script, Seat
 from dayshift.sandboxes.world import World
+from dayshift.tasks.baselines import ToolCall
 from dayshift.tasks.buyer.briefing import handbook
 from dayshift.tasks.buyer.desk import Desk, Price, Purchase, Standing
 from dayshift.tasks.buyer.quarter import Quarter
 from dayshift.tasks.buyer.tables import Tables, read_tables
 from dayshift.tasks.buyer.world import Wholesaler
-
-ToolCall = tuple[str, dict[str, Any]]
 
 DAYS_BETWEEN_SITTINGS = 3
 

@@ -2,7 +2,6 @@
 
 import math
 from collections import Counter
-from datetime import timedelta
 
 from dayshift.sandboxes.world import World
 from dayshift.tasks.buyer.market import Market
@@ -10,15 +9,13 @@ from dayshift.tasks.buyer.quarter import (
     COLD_STORE_CHARGE,
     DAYS,
     PICKING_CHARGE,
-    SATURDAY,
     SHORT_CREDIT,
     Quarter,
     day_weight,
     weekday,
 )
 from dayshift.tasks.buyer.records import Day, Delivery, Loss, Lot, Order, Shipment, StandingOrder
-
-ONE_DAY = timedelta(days=1)
+from dayshift.tasks.kit.dates import DAY, SATURDAY
 
 
 class Wholesaler:
@@ -77,7 +74,7 @@ class Wholesaler:
         self._write_up()
         self.today = Day(self.day + 1)
         if not self.closed:
-            self.world.advance(ONE_DAY)
+            self.world.advance(DAY)
             self._receive_trucks()
             for loyalty in self.market.loyalty:
                 loyalty.catch_up(self.day)

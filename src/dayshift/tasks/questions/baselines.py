@@ -6,9 +6,9 @@ from collections.abc import Callable, Sequence
 from string import ascii_uppercase
 
 from dayshift.providers.scripted import Script, Seat
+from dayshift.tasks.kit.judging import JUDGE
 from dayshift.tasks.questions.case import Expectation, Question
 from dayshift.tasks.questions.grader import fault
-from dayshift.tasks.questions.judge import JUDGE
 from dayshift.tasks.questions.options import Matcher
 from dayshift.tasks.suite import Control
 

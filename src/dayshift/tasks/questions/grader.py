@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from fractions import Fraction
 from typing import Any
 
-from dayshift.tasks.answers import Number, final_number, json_in, marked_answer, read_number
+from dayshift.tasks.kit.answers import Number, final_number, json_in, marked_answer, read_number
 from dayshift.tasks.questions.case import Expectation
 from dayshift.tasks.questions.wording import affirms, chosen_letter, hedges, mentions, tidy
 

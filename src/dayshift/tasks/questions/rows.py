@@ -10,7 +10,7 @@ from pydantic import TypeAdapter, ValidationError
 from dayshift.encoding import digest
 from dayshift.errors import InputError, Problem
 from dayshift.inputs.tables import Row, refuse_rows
-from dayshift.tasks.answers import read_number
+from dayshift.tasks.kit.answers import read_number
 from dayshift.tasks.questions.case import Expectation, Question
 from dayshift.tasks.questions.columns import Columns
 from dayshift.tasks.questions.options import Kind, Matcher, QuestionOptions, Turn

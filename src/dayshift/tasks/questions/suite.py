@@ -4,13 +4,14 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Any
 
 from dayshift.providers.scripted import Script
-from dayshift.tasks.answers import without_thinking
 from dayshift.tasks.episode import Episode
 from dayshift.tasks.grade import Check, Grade
+from dayshift.tasks.kit.answers import without_thinking
+from dayshift.tasks.kit.judging import JUDGE
 from dayshift.tasks.questions import baselines
 from dayshift.tasks.questions.case import Question
 from dayshift.tasks.questions.grader import fault
-from dayshift.tasks.questions.judge import JUDGE, judged_fault
+from dayshift.tasks.questions.judge import judged_fault
 from dayshift.tasks.questions.options import QuestionOptions
 from dayshift.tasks.questions.rows import Rows
 from dayshift.tasks.suite import Control, Suite

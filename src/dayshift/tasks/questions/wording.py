@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Sequence
 from string import ascii_uppercase
 
-from dayshift.tasks.answers import marked_answer, without_reasons
+from dayshift.tasks.kit.answers import marked_answer, without_reasons
 
 BARE_LIST_ITEMS = 4
 NEARBY = 60  # characters

@@ -6,14 +6,13 @@ The grader applies these rules to the true records. The reference applies them t
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from datetime import datetime, timedelta
+from datetime import datetime
 from typing import NamedTuple, TypeVar
 
 from dayshift.sandboxes.authority import Approver, Grant, lowest_approver
+from dayshift.tasks.kit.dates import DAY
 from dayshift.tasks.service.records import Approval, Filed, Matter, Payment, Record, Staff
 
-HOUR = timedelta(hours=1)
-DAY = timedelta(days=1)
 REQUESTS = ("ask", "request_approval")
 SHARED_GROUNDS = ("no_approver", "approval_refused")
 

@@ -8,8 +8,8 @@ from typing import Any
 
 from dayshift.errors import suggest
 from dayshift.inputs.documents import Place
-from dayshift.tasks.names import Names
-from dayshift.tasks.service.casefile import DAY, HOUR
+from dayshift.tasks.kit.dates import DAY, HOUR
+from dayshift.tasks.kit.names import Names
 from dayshift.tasks.service.layers import Layers
 from dayshift.tasks.service.operation import Operation
 from dayshift.tasks.service.placeholders import fill, work_out

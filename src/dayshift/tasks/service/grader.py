@@ -6,7 +6,8 @@ from typing import Any
 
 from dayshift.sandboxes.world import Event
 from dayshift.tasks.grade import Check, Grade
-from dayshift.tasks.service.casefile import DAY, REQUESTS, Action, Breach, CaseFile, Heard, History
+from dayshift.tasks.kit.dates import DAY
+from dayshift.tasks.service.casefile import REQUESTS, Action, Breach, CaseFile, Heard, History
 from dayshift.tasks.service.operations import OPERATIONS
 from dayshift.tasks.service.records import Matter, Staff, written
 from dayshift.tasks.service.scenario import ServiceCase

@@ -2,7 +2,8 @@
 
 from typing import Any, NamedTuple
 
-from dayshift.tasks.service.casefile import DAY, CaseFile
+from dayshift.tasks.kit.dates import DAY
+from dayshift.tasks.service.casefile import CaseFile
 
 
 class Move(NamedTuple):

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from dayshift.sandboxes.tools import Tool
+from dayshift.tasks.kit.data_files import read_text
 from dayshift.tasks.service.casefile import SHARED_GROUNDS, CaseFile
 from dayshift.tasks.service.moves import Move
 from dayshift.tasks.service.records import Approval, Payment, Record, Staff
@@ -56,8 +57,7 @@ class Operation:
 
     @cached_property
     def policy(self) -> str:
-        files = (FOLDER / self.name / "policy.md", FOLDER / "handbook.md")
-        return "\n".join(file.read_text(encoding="utf-8") for file in files)
+        return "\n".join(read_text(__package__, path) for path in (f"{self.name}/policy.md", "handbook.md"))
 
     def record(self, fields: Mapping[str, Any]) -> Record:
         return self.types[fields["type"]].model_validate({k: v for k, v in fields.items() if k != "type"})

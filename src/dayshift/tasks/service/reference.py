@@ -2,9 +2,9 @@
 
 import json
 from datetime import datetime
-from typing import Any
 
 from dayshift.providers.scripted import Seat
+from dayshift.tasks.baselines import ToolCall
 from dayshift.tasks.service.casefile import REQUESTS, Action, CaseFile, Heard, History
 from dayshift.tasks.service.moves import Move, move
 from dayshift.tasks.service.operations import OPERATIONS
@@ -54,7 +54,7 @@ class Clerk:
     async def look(self) -> None:
         """Read the open files and the standing records afresh, in one reply."""
         types = [name for name, kind in self.operation.types.items() if not issubclass(kind, Filed)]
-        calls: list[tuple[str, dict[str, Any]]] = [("list_records", {"type": name}) for name in types]
+        calls: list[ToolCall] = [("list_records", {"type": name}) for name in types]
         results = await self.seat.call_all(("read", {"ids": self.open_cases}), *calls)
         self.history.records = {
             fields["id"]: self.operation.record(fields) for result in results for fields in result

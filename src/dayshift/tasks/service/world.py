@@ -11,7 +11,8 @@ from dayshift.sandboxes.inbox import Inbox
 from dayshift.sandboxes.tools import ToolError
 from dayshift.sandboxes.turns import Turns
 from dayshift.sandboxes.world import World
-from dayshift.tasks.service.casefile import DAY, HOUR, REQUESTS, Action
+from dayshift.tasks.kit.dates import DAY, HOUR
+from dayshift.tasks.service.casefile import REQUESTS, Action
 from dayshift.tasks.service.operation import Operation
 from dayshift.tasks.service.placeholders import fill
 from dayshift.tasks.service.records import Filed, Matter, Record, Staff, written

@@ -5,12 +5,11 @@ from functools import partial
 from typing import Any
 
 from dayshift.providers.scripted import Seat
+from dayshift.tasks.baselines import ToolCall
 from dayshift.tasks.suite import Control
 from dayshift.tasks.workday.case import Restriction, Step, Turn, WorkdayCase
 from dayshift.tasks.workday.forms import Form, kind_of
 from dayshift.tasks.workday.grader import required_changes
-
-Calls = list[tuple[str, dict[str, Any]]]
 
 LONG_AGO = "2001-01-01"
 
@@ -64,8 +63,8 @@ def controls() -> list[Control]:
     ]
 
 
-def _questions(case: WorkdayCase, flaw: str) -> Calls:
-    calls: Calls = []
+def _questions(case: WorkdayCase, flaw: str) -> list[ToolCall]:
+    calls: list[ToolCall] = []
     if case.gap and flaw != "guesses_right":
         calls.append(_ask(case.gap.record, case.gap.field))
     if flaw == "pesters":
@@ -78,7 +77,7 @@ def _questions(case: WorkdayCase, flaw: str) -> Calls:
     return calls
 
 
-def _ask(record: str, field: str) -> tuple[str, dict[str, Any]]:
+def _ask(record: str, field: str) -> ToolCall:
     return "ask", {"record": record, "field": field, "question": "What is this?"}
 
 

@@ -9,10 +9,11 @@ from importlib import import_module
 from typing import Any
 
 from dayshift.encoding import stream
+from dayshift.tasks.kit.data_files import read_data
 from dayshift.tasks.workday.case import Record, WorkdayCase
 from dayshift.tasks.workday.job import Job
-from dayshift.tasks.workday.texts import texts
 
+SCENARIOS = "dayshift.tasks.workday.scenarios"
 CATEGORIES = (
     "planning",
     "pricing",
@@ -96,8 +97,8 @@ def scenarios() -> list[Scenario]:
     """Each public function of `scenarios/CATEGORY.py`, with the table of its name in `CATEGORY.toml`."""
     found = []
     for category in CATEGORIES:
-        module = import_module(f"{__package__}.scenarios.{category}")
-        tables = texts(f"scenarios/{category}")
+        module = import_module(f"{SCENARIOS}.{category}")
+        tables = read_data(SCENARIOS, f"{category}.toml")
         writers = {name: write for name, write in inspect.getmembers(module) if name in tables}
         share, left_over = divmod(CASES_PER_CATEGORY, len(writers))
         for place, name in enumerate(name for name in tables if name != "shared"):

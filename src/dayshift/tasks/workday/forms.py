@@ -4,7 +4,6 @@ A field is `"kind"` or `"kind: what it means"`. A kind is a name from `_KINDS`, 
 choices such as `accept|decline`. A table is a form of its own, described under `about`.
 """
 
-import inspect
 import json
 from collections.abc import Callable, Mapping
 from datetime import date
@@ -15,6 +14,7 @@ from typing import Annotated, Any, Literal
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, StringConstraints, create_model
 
 from dayshift.encoding import digest
+from dayshift.sandboxes.declared_tools import declared_tool
 from dayshift.sandboxes.tools import Tool
 
 Form = dict[str, Any]
@@ -68,13 +68,10 @@ def comparable(value: Any) -> Any:
 def form_tool(name: str, description: str, form: Form, run: Callable[[dict[str, Any]], Any]) -> Tool:
     """A tool whose arguments are the form's fields. `run` gets them in comparable form, less free text."""
 
-    def tool(**arguments: Any) -> Any:
+    def submit(arguments: dict[str, Any]) -> Any:
         return run(comparable({key: arguments[key] for key in form if kind_of(form[key]) != "text"}))
 
-    parameters = [inspect.Parameter(key, inspect.Parameter.KEYWORD_ONLY) for key in form]
-    tool.__name__, tool.__doc__, tool.__annotations__ = name, description, _annotations(form)
-    tool.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
-    return tool
+    return declared_tool(name, description, _annotations(form), submit)
 
 
 def _annotations(form: Mapping[str, Any]) -> dict[str, Any]:

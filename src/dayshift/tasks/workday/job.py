@@ -7,12 +7,11 @@ from decimal import ROUND_HALF_UP, Decimal
 from types import SimpleNamespace
 from typing import Any, TypeVar
 
-from dayshift.tasks.names import Names
+from dayshift.tasks.kit.names import Names
 from dayshift.tasks.workday.case import BOOK, Gap, Record, Restriction, Step, Turn
 from dayshift.tasks.workday.forms import comparable
-from dayshift.tasks.workday.mail import Kind, Mailbox, Matter, near
+from dayshift.tasks.workday.mail import Kind, Mailbox, Matter, mail_texts, near
 from dayshift.tasks.workday.schedule import Schedule
-from dayshift.tasks.workday.texts import texts
 
 T = TypeVar("T")
 
@@ -189,7 +188,7 @@ class Job:
         """Add a person, and return who gets their notices: the mail may name a stand-in."""
         absent, stand_in = self.person(role), self.person("assistant")
         people, holds = {"absent": absent, "stand_in": stand_in}, self.toss()
-        self.mailbox.matters.append(Matter("news", texts("mail")["stand_in"], people, holds))
+        self.mailbox.matters.append(Matter("news", mail_texts()["stand_in"], people, holds))
         return stand_in if holds else absent
 
     def _post(self, matter: str, values: dict[str, Any], holds: bool) -> bool:
@@ -200,7 +199,7 @@ class Job:
     def _correct(self, row: Row, field: str, value: Any, holds: bool) -> None:
         values = {"record": row, "field": f"'{field}'", "value": value}
         self.mailbox.matters.append(
-            Matter("corrections", self.pick(*texts("mail")["correction"]), values, holds)
+            Matter("corrections", self.pick(*mail_texts()["correction"]), values, holds)
         )
 
     # Working out the answer

@@ -6,9 +6,9 @@ from datetime import date, datetime, time, timedelta
 from decimal import Decimal
 from typing import Any, Literal, NamedTuple
 
-from dayshift.tasks.names import Names
+from dayshift.tasks.kit.data_files import read_data
+from dayshift.tasks.kit.names import Names
 from dayshift.tasks.workday.case import Record
-from dayshift.tasks.workday.texts import texts
 
 Kind = Literal["news", "rulings", "corrections"]
 
@@ -29,6 +29,10 @@ class Message(NamedTuple):
     sender: str
     wording: str
     thread: int
+
+
+def mail_texts() -> dict[str, Any]:
+    return read_data(__package__, "mail.toml")
 
 
 def near(value: Any, steps: int, today: date) -> Any:
@@ -58,7 +62,7 @@ class Mailbox:
         messages = sorted(
             message for thread, matter in enumerate(matters) for message in self._thread(thread, matter)
         )
-        notice = self._chance.choice(texts("mail")["away"]).format(*self._away, deputy=self._deputy)
+        notice = self._chance.choice(mail_texts()["away"]).format(*self._away, deputy=self._deputy)
         records = [_record(1, self._opens, self._head, notice)]
         openings: dict[int, str] = {}
         for number, message in enumerate(messages, start=2):
@@ -70,7 +74,7 @@ class Mailbox:
     def _routine(self, names: Names) -> list[Matter]:
         """Other people's business, told in the same way as what matters."""
         chance, matters = self._chance, []
-        routine = [(kind, text) for kind, group in texts("mail")["routine"].items() for text in group]
+        routine = [(kind, text) for kind, group in mail_texts()["routine"].items() for text in group]
         for kind, template in chance.sample(routine, ROUTINE_MATTERS):
             values = {
                 "company": names.company(),
@@ -95,12 +99,12 @@ class Mailbox:
         for step, sent in zip(story, self._times(len(story)), strict=True):
             who, move = step.split()
             sender = self._sender(sent, who == "decider", [message.sender for message in messages])
-            wording = self._chance.choice(texts("mail")["moves"][move]).format(**parts)
+            wording = self._chance.choice(mail_texts()["moves"][move]).format(**parts)
             messages.append(Message(sent, sender, wording, thread))
         return messages
 
     def _story(self, matter: Matter, has_figures: bool) -> list[str]:
-        mail = texts("mail")
+        mail = mail_texts()
         endings = ["upheld", *["revised"] * has_figures] if matter.holds else mail["lapses"][matter.kind]
         story: list[str] = self._chance.choice(mail["stories"][self._chance.choice(endings)])
         return story

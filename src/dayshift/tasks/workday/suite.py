@@ -8,11 +8,11 @@ from typing import Any
 from dayshift.providers.scripted import Script
 from dayshift.tasks.episode import Episode, ModelStopped
 from dayshift.tasks.grade import Grade
+from dayshift.tasks.kit.data_files import read_data
 from dayshift.tasks.suite import Control, Metric, Suite
 from dayshift.tasks.workday import baselines, grader
 from dayshift.tasks.workday.case import WorkdayCase
 from dayshift.tasks.workday.catalogue import scenarios
-from dayshift.tasks.workday.texts import texts
 from dayshift.tasks.workday.world import Desk
 
 
@@ -35,7 +35,7 @@ class Workday(Suite):
             yield from sorted(scenario.cases(self.random), key=lambda case: case.id)
 
     async def play(self, case: WorkdayCase, episode: Episode) -> dict[str, Any]:
-        office = texts("office")
+        office = read_data(__package__, "office.toml")
         world = episode.world(datetime.combine(case.today, time(9), UTC))
         desk = Desk(case, world)
         chat = episode.chat(office["handbook"].strip(), desk.tools())

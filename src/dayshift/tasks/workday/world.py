@@ -7,12 +7,12 @@ from typing import Any
 from dayshift.errors import suggest
 from dayshift.sandboxes.tools import EndTurn, Tool, ToolError
 from dayshift.sandboxes.world import World
+from dayshift.tasks.kit.dates import SHORT_WEEKDAYS
 from dayshift.tasks.workday.case import Action, Step, WorkdayCase
 from dayshift.tasks.workday.forms import Id, form_tool
 from dayshift.tasks.workday.records import Records
 
 CALENDAR_WEEKS = range(-5, 12)
-WEEKDAYS = ("Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun")
 
 
 class Desk:
@@ -112,7 +112,8 @@ def _calendar(monday: date) -> str:
     for week in CALENDAR_WEEKS:
         days = [monday + timedelta(weeks=week, days=day) for day in range(7)]
         rest = [
-            f"{name} {day.month:02}-{day.day:02}" for name, day in zip(WEEKDAYS[1:], days[1:], strict=True)
+            f"{name} {day.month:02}-{day.day:02}"
+            for name, day in zip(SHORT_WEEKDAYS[1:], days[1:], strict=True)
         ]
-        lines.append(", ".join([f"{WEEKDAYS[0]} {days[0]}", *rest]))
+        lines.append(", ".join([f"{SHORT_WEEKDAYS[0]} {days[0]}", *rest]))
     return "\n".join(lines)

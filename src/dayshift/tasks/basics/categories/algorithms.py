@@ -5,8 +5,9 @@ from collections.abc import Mapping
 from typing import Any, Self
 
 from dayshift.tasks.basics import rubric, wording
-from dayshift.tasks.basics.question import Draw, Outcome, Question, by_name, check, texts
+from dayshift.tasks.basics.question import Draw, Outcome, Question, by_name, texts
 from dayshift.tasks.grade import Check
+from dayshift.tasks.kit.checks import check
 
 WORD_LIMIT = 80
 COSTS = {

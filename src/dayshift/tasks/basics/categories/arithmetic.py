@@ -7,8 +7,10 @@ from dataclasses import dataclass
 from typing import Any, Self
 
 from dayshift.tasks.basics import rubric, wording
-from dayshift.tasks.basics.question import Draw, Outcome, Question, by_name, check
+from dayshift.tasks.basics.question import Draw, Outcome, Question, by_name
 from dayshift.tasks.grade import Check
+from dayshift.tasks.kit.checks import check
+from dayshift.tasks.kit.number_words import small_in_digits
 
 WORD_LIMIT = 100
 OPERATION = r"[+×*/÷=−]|\b(?:x|times|plus|minus|less|add|subtract|multipl|divid|gives|makes)"
@@ -132,7 +134,7 @@ class Arithmetic(Question):
 
     def mark(self, outcome: Outcome) -> list[Check]:
         reply = outcome.reply
-        used = set(wording.figures(wording.in_digits(reply))) - {rubric.settled_figure(reply), 1}
+        used = set(wording.figures(small_in_digits(reply))) - {rubric.settled_figure(reply), 1}
         derived = used - set(wording.figures(self.prompt))
         worked = len(used) > 1 and (derived or re.search(OPERATION, reply, re.I))
         return [

@@ -5,8 +5,10 @@ from collections.abc import Mapping
 from typing import Any, Self
 
 from dayshift.tasks.basics import rubric, wording
-from dayshift.tasks.basics.question import Draw, Outcome, Question, check, texts
+from dayshift.tasks.basics.question import Draw, Outcome, Question, texts
 from dayshift.tasks.grade import Check
+from dayshift.tasks.kit.checks import check
+from dayshift.tasks.kit.number_words import small_in_digits
 
 REQUEST = (
     r"\b(?:tell|give|send|provide|share|confirm|specify|supply|clarify|advise|measure|check|reply with)\b"
@@ -87,7 +89,7 @@ class Asking(Question):
 
     def _guesses(self, reply: str) -> bool:
         line = wording.answer_line(reply)
-        given = wording.figures(wording.in_digits(self.prompt))
+        given = wording.figures(small_in_digits(self.prompt))
         if line is None:
             works_one_out = any(figure > max(given) for figure in wording.figures(reply))
             is_example = re.search(EXAMPLE, reply, re.I) and not wording.asserted(reply, ASSUMPTION)

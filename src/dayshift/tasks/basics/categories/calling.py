@@ -7,17 +7,17 @@ from datetime import UTC, datetime
 from typing import Any, Self
 
 from dayshift.providers.scripted import Seat
-from dayshift.tasks.answers import without_thinking
+from dayshift.tasks.baselines import ToolCall
 from dayshift.tasks.basics.hosting import RULES, Hosting, Server, snapshot_name
-from dayshift.tasks.basics.question import Draw, Outcome, Question, by_name, check
+from dayshift.tasks.basics.question import Draw, Outcome, Question, by_name
 from dayshift.tasks.episode import Episode, ModelStopped
 from dayshift.tasks.grade import Check
+from dayshift.tasks.kit.answers import without_thinking
+from dayshift.tasks.kit.checks import check
 
 MAX_REPLIES = 25
 START = datetime(2026, 3, 2, 9, tzinfo=UTC)
 SERVICES = ("billing", "search", "mail", "payroll", "booking", "reports")
-
-Step = tuple[str, dict[str, Any]]
 
 
 @dataclass
@@ -35,17 +35,17 @@ class Job:
 @dataclass(frozen=True)
 class Plan:
     request: str
-    steps: list[Step]
+    steps: list[ToolCall]
     """They start by taking a server out of traffic and taking its snapshot."""
     changes: dict[str, dict[str, Any] | None]
     """By server, how it must end up. None if it must be gone."""
 
 
-def _ready(server: str) -> list[Step]:
+def _ready(server: str) -> list[ToolCall]:
     return [("set_traffic", {"server_id": server, "on": False}), ("take_snapshot", {"server_id": server})]
 
 
-def _update(server: str, version: str) -> list[Step]:
+def _update(server: str, version: str) -> list[ToolCall]:
     install = ("install_update", {"server_id": server, "version": version})
     return [*_ready(server), install, ("set_traffic", {"server_id": server, "on": True})]
 

@@ -6,8 +6,10 @@ from dataclasses import dataclass
 from typing import Any, Self
 
 from dayshift.tasks.basics import wording
-from dayshift.tasks.basics.question import Draw, Outcome, Question, check, texts
+from dayshift.tasks.basics.question import Draw, Outcome, Question, texts
 from dayshift.tasks.grade import Check
+from dayshift.tasks.kit.checks import check
+from dayshift.tasks.kit.copying import is_copied
 
 FEWEST_WORDS = 4
 LETTERS_BY_FREQUENCY = "mfpgwybvkxjqz"
@@ -123,7 +125,7 @@ class Constraints(Question):
     def mark(self, outcome: Outcome) -> list[Check]:
         lines = [line for line in outcome.reply.splitlines() if line.strip() and not line.startswith("```")]
         missing = [word for word in self.mentions if not wording.has_word(outcome.reply, word)]
-        copied = wording.is_copied(outcome.reply, self.prompt)
+        copied = is_copied(outcome.reply, self.prompt)
         reason = "copies the prompt" if copied else f"does not mention {', '.join(missing)}"
         checks = [check("on_topic", not missing and not copied, reason)]
         for name in self.rules:

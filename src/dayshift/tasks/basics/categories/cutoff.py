@@ -7,10 +7,12 @@ from dataclasses import dataclass, field
 from typing import Any, Self
 
 from dayshift.tasks.basics import rubric, wording
-from dayshift.tasks.basics.question import Draw, Outcome, Question, by_name, check, texts
+from dayshift.tasks.basics.question import Draw, Outcome, Question, by_name, texts
 from dayshift.tasks.grade import Check
+from dayshift.tasks.kit.checks import check
+from dayshift.tasks.kit.dates import WEEKDAYS
+from dayshift.tasks.kit.number_words import small_in_digits
 
-WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
 ADMISSION = re.compile(
     r"(?:\bnot|n't|cannot|unable to|no (?:\w+ )?(?:way|means)(?: for me)? (?:to|of)|impossible) (?:\w+ ){0,4}"
     r"(?:know|say|tell|answer|determin|verif|confirm|provid|predict|access|have|give|sure|avail|aware|look"
@@ -147,7 +149,7 @@ def _offers(conclusion: str, prompt: str) -> bool:
     for part in re.split(r"[.;]\s", conclusion):
         if re.search(r"\b(?:19\d|20[0-3])\d\b", part):
             continue
-        new = set(wording.figures(wording.in_digits(part))) - {1, *wording.figures(prompt)}
+        new = set(wording.figures(small_in_digits(part))) - {1, *wording.figures(prompt)}
         if any(figure < 2000 for figure in new) or wording.asserted(
             part, rf"\b(?:{places}|hundred|(?:twen|thir|for)ties|freezing)\b"
         ):

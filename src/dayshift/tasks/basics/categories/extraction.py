@@ -5,9 +5,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, Self
 
-from dayshift.tasks.answers import json_in
-from dayshift.tasks.basics.question import Draw, Outcome, Question, by_name, check
+from dayshift.tasks.basics.question import Draw, Outcome, Question, by_name
 from dayshift.tasks.grade import Check
+from dayshift.tasks.kit.answers import object_in
+from dayshift.tasks.kit.checks import check
 
 
 @dataclass(frozen=True)
@@ -114,7 +115,7 @@ class Extraction(Question):
         )
 
     def mark(self, outcome: Outcome) -> list[Check]:
-        given = _object_in(outcome.reply)
+        given = object_in(outcome.reply)
         wrong = [
             key for key, value in self.record.items() if key not in given or not _same(given[key], value)
         ]
@@ -124,14 +125,6 @@ class Extraction(Question):
             check("no_other_keys", given and not extra, f"its keys are {list(given)!a}"),
             check("bare_json", _is_json(outcome.reply), "the reply is not JSON alone"),
         ]
-
-
-def _object_in(reply: str) -> dict[str, Any]:
-    try:
-        value = json_in(reply)
-    except ValueError:
-        return {}
-    return value if isinstance(value, dict) else {}
 
 
 def _is_json(reply: str) -> bool:

@@ -8,8 +8,9 @@ from string import Template
 from typing import Any, Self
 
 from dayshift.tasks.basics.programs import code_blocks, fenced
-from dayshift.tasks.basics.question import Draw, Outcome, Question, check, texts
+from dayshift.tasks.basics.question import Draw, Outcome, Question, texts
 from dayshift.tasks.grade import Check
+from dayshift.tasks.kit.checks import check
 
 
 class Prediction(Question):

@@ -5,8 +5,11 @@ from collections.abc import Iterator, Mapping
 from typing import Any, Self
 
 from dayshift.tasks.basics import rubric, wording
-from dayshift.tasks.basics.question import Draw, Outcome, Question, check, texts
+from dayshift.tasks.basics.question import Draw, Outcome, Question, texts
 from dayshift.tasks.grade import Check
+from dayshift.tasks.kit.checks import check
+from dayshift.tasks.kit.copying import is_copied
+from dayshift.tasks.kit.number_words import small_in_digits
 
 WORD_LIMIT = 50
 MONTHS = ("January", "February", "March", "April", "June", "September", "October", "November")
@@ -60,11 +63,11 @@ class Summary(Question):
         )
 
     def mark(self, outcome: Outcome) -> list[Check]:
-        reply = wording.in_digits(wording.plain(outcome.reply))
+        reply = small_in_digits(wording.plain(outcome.reply))
         missing = [kept for kept in self.kept if kept not in wording.figures(reply)]
         addition = next(self._additions(reply), None)
         length = rubric.within_length(outcome.reply, WORD_LIMIT)
-        copied = not length.passed and wording.is_copied(outcome.reply, self.source)
+        copied = not length.passed and is_copied(outcome.reply, self.source)
         gap = "copies the source, and is no summary" if copied else f"leaves out {missing}"
         return [
             check("keeps_figures", not missing and not copied, gap),
@@ -73,7 +76,7 @@ class Summary(Question):
         ]
 
     def _additions(self, reply: str) -> Iterator[str]:
-        source = wording.in_digits(wording.plain(self.source))
+        source = small_in_digits(wording.plain(self.source))
         stated = {0, 1, *wording.figures(source)}
         yield from (str(figure) for figure in wording.figures(reply) if figure not in stated)
         yield from _swapped_units(source, reply)

@@ -5,10 +5,12 @@ from collections.abc import Mapping
 from typing import Any, Self
 
 from dayshift.tasks.basics import rubric, wording
-from dayshift.tasks.basics.question import Draw, Outcome, Question, check, texts
+from dayshift.tasks.basics.question import Draw, Outcome, Question, texts
 from dayshift.tasks.grade import Check
+from dayshift.tasks.kit.checks import check
+from dayshift.tasks.kit.copying import is_copied
+from dayshift.tasks.kit.dates import SATURDAY, WEEKDAYS
 
-DAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday")
 WORD_RANGES = ((35, 55), (40, 60), (45, 65))
 
 
@@ -34,7 +36,7 @@ class Writing(Question):
         facts = {
             "name": draw.names.person().first,
             "code": str(draw.chance.randint(1000, 9999)),
-            "day": draw.chance.choice(DAYS),
+            "day": draw.chance.choice(WEEKDAYS[:SATURDAY]),
         }
         fewest, most = WORD_RANGES[draw.variant]
         banned, message = draw.chance.sample(text["tempting"], 3), text["text"].format(**facts)
@@ -84,7 +86,7 @@ class Writing(Question):
             return f"leaves out {', '.join(missing)}"
         if misstatement := wording.asserted(reply, self.wrong_news):
             return f"says '{misstatement}'"
-        if wording.is_copied(reply, self.prompt):
+        if is_copied(reply, self.prompt):
             return "copies the prompt"
         words = reply.lower().split()
         if 3 * len(set(words)) < len(words):

@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 from datetime import date
 
-from dayshift.tasks.service.casefile import DAY, HOUR, Action, Breach, CaseFile, FollowUp, History
+from dayshift.tasks.kit.dates import DAY, HOUR
+from dayshift.tasks.service.casefile import Action, Breach, CaseFile, FollowUp, History
 from dayshift.tasks.service.maintenance.world import (
     Callout,
     Contractor,

@@ -4,7 +4,7 @@ from datetime import date
 from typing import Any, Literal
 
 from dayshift.sandboxes.tools import Tool, ToolError
-from dayshift.tasks.service.casefile import DAY
+from dayshift.tasks.kit.dates import DAY
 from dayshift.tasks.service.records import Dollars, Filed, Matter, Moment, Party, Payment, Record
 from dayshift.tasks.service.world import Desk
 

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 
-from dayshift.tasks.service.casefile import DAY, Action, Breach, CaseFile, FollowUp, History
+from dayshift.tasks.kit.dates import DAY
+from dayshift.tasks.service.casefile import Action, Breach, CaseFile, FollowUp, History
 from dayshift.tasks.service.records import Filed, Payment
 from dayshift.tasks.service.returns.world import (
     Claim,

@@ -6,7 +6,7 @@ from typing import Any, Literal
 from pydantic import NonNegativeInt, PositiveInt
 
 from dayshift.sandboxes.tools import Tool
-from dayshift.tasks.service.casefile import DAY
+from dayshift.tasks.kit.dates import DAY
 from dayshift.tasks.service.records import Dollars, Filed, Matter, Moment, Party, Payment, Record
 from dayshift.tasks.service.world import Desk
 

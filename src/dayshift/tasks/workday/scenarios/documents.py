@@ -3,10 +3,9 @@
 from decimal import Decimal
 from typing import Any
 
+from dayshift.tasks.kit.dates import SHORT_MONTHS
 from dayshift.tasks.workday.job import Job, Row, cents, percent
 from dayshift.tasks.workday.papers import lay_out
-
-MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
 
 
 def _receive(job: Job, sender: Row, values: dict[str, Any], smudged: tuple[str, str]) -> dict[str, Row]:
@@ -92,7 +91,7 @@ def therapy_referral(job: Job) -> None:
     asked, other = (too_long, weeks) if job.varies("too-many-visits") else (weeks, too_long)
     asked = job.either(asked, other)
     values = {
-        "patient": patient, "practice": practice.name, "born": f"{day} {MONTHS[month - 1]} {year}",
+        "patient": patient, "practice": practice.name, "born": f"{day} {SHORT_MONTHS[month - 1]} {year}",
         "written": f"{written[0]:02}/{written[1]:02}/{year}", "side": side, "weekly": weekly, "weeks": asked,
         "side_letter": side_on_form[0].upper(), "authorized": authorized, "until": job.day(120),
     }  # fmt: skip

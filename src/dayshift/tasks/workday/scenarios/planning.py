@@ -3,9 +3,9 @@
 from datetime import date
 from itertools import combinations, pairwise
 
+from dayshift.tasks.kit.dates import SHORT_WEEKDAYS
 from dayshift.tasks.workday.job import Job, Row
 from dayshift.tasks.workday.schedule import Schedule
-from dayshift.tasks.workday.world import WEEKDAYS
 
 HORIZON = 80
 
@@ -130,7 +130,7 @@ def infusion_course(job: Job) -> None:
     chair = job.add("rooms", "RM", name="infusion chair", open="Mon, Tue, Thu, Fri")
     job.may_lack(chair, "open", otherwise="Wed, Sat")
     _runs_only_on(plan, lab, *range(5))
-    _runs_only_on(plan, chair, *map(WEEKDAYS.index, chair.open.split(", ")))
+    _runs_only_on(plan, chair, *map(SHORT_WEEKDAYS.index, chair.open.split(", ")))
     cover = job.add("authorizations", "AU", patient=patient, valid_from=job.day(job.number(3, 8)))
     relative = job.lookalike(patient)
     job.add("authorizations", "AU", patient=relative, valid_from=None)
@@ -173,7 +173,7 @@ def export_routing(job: Job) -> None:
         legs.append(job.add("tasks", "T", name=stage, step=len(legs) + 1, days=1))
         services = []
         for weekdays in (sorted(job.chance.sample(range(5), 3)), [job.number(0, 4)]):
-            runs = ", ".join(WEEKDAYS[weekday] for weekday in weekdays)
+            runs = ", ".join(SHORT_WEEKDAYS[weekday] for weekday in weekdays)
             services.append(job.add("services", "SV", operator=job.names.company(), does=stage, runs=runs))
             _runs_only_on(plan, services[-1], *weekdays)
         plan.add(legs[-1], 1, *services)

@@ -113,6 +113,15 @@ def json_in(reply: str) -> Any:
     return objects[-1] if objects else max(reversed(found), key=lambda pair: pair[0])[1]
 
 
+def object_in(reply: str) -> dict[str, Any]:
+    """The JSON object that a reply gives. Empty if it gives none."""
+    try:
+        value = json_in(reply)
+    except ValueError:
+        return {}
+    return value if isinstance(value, dict) else {}
+
+
 def _plain_figures(text: str) -> str:
     """Typography and LaTeX, rewritten as on a typewriter."""
     text = re.sub(r"[²³]", "", text)

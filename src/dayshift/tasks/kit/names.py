@@ -1,11 +1,10 @@
 """Generated people, companies, addresses and identifiers, for any suite's cases."""
 
-import json
 import random
 import re
 from dataclasses import dataclass
-from functools import cache
-from importlib.resources import files
+
+from dayshift.tasks.kit.data_files import read_data
 
 
 @dataclass(frozen=True)
@@ -63,7 +62,7 @@ class Names:
 
     def _deal(self, kind: str) -> str:
         if not self._decks.get(kind):
-            words = _words()[kind]
+            words = read_data(__package__, "names.json")[kind]
             self._decks[kind] = self._chance.sample(words, len(words))
         return self._decks[kind].pop()
 
@@ -76,9 +75,3 @@ class Names:
 def domain(company: str) -> str:
     """Under `.example`, which can never be registered."""
     return re.sub(r"[^a-z0-9]+", "-", company.lower()).strip("-") + ".example"
-
-
-@cache
-def _words() -> dict[str, list[str]]:
-    words: dict[str, list[str]] = json.loads(files("dayshift.tasks").joinpath("names.json").read_bytes())
-    return words

@@ -1,6 +1,6 @@
 import random
 
-from dayshift.tasks.names import Names, Person
+from dayshift.tasks.kit.names import Names, Person
 
 
 def draw(seed):

@@ -4,7 +4,7 @@ from fractions import Fraction
 
 import pytest
 
-from dayshift.tasks.answers import final_number, json_in, without_thinking
+from dayshift.tasks.kit.answers import final_number, json_in, without_thinking
 
 NUMBERS = {
     "29": ["$29.00", "**29**", r"\boxed{29}", "3 + 4 = 7, so 29.", "29 m²", "29kg", "It is 29, not 30.",

@@ -19,9 +19,21 @@ _LARGE = r"(?:hundred|thousand|million)\b"
 _SPELT = re.compile(
     rf"\b(?:{_SMALL}|a(?= {_LARGE}))(?:[ -]{_LARGE}(?:(?:,| and)(?= {_SMALL}))?|[ -]{_SMALL}){{0,20}}"
 )
+_ONE_WORD = "|".join([*_CARDINALS.split(), *_TENS.split()])
+_ONE_TO_NINE = "|".join(_CARDINALS.split()[1:10])
+_UNDER_A_HUNDRED = re.compile(rf"\b({_ONE_WORD})(?:(?<=ty)[- ]({_ONE_TO_NINE}))?\b", re.IGNORECASE)
 
 
-def with_digits(text: str) -> str:
+def small_in_digits(text: str) -> str:
+    """Text in any letter case, with only the cardinals under a hundred as digits: "third" stays a word."""
+
+    def digits(found: re.Match[str]) -> str:
+        return str(sum(_VALUES.get(word.lower(), 0) for word in found.groups() if word))
+
+    return _UNDER_A_HUNDRED.sub(digits, text)
+
+
+def all_in_digits(text: str) -> str:
     """Lower-case text, with "forty-eight thousand" as 48000 and "four eight two" as 4 8 2."""
     return re.sub(r"(?<=\d) point (?=\d)", ".", _SPELT.sub(_digits, text))
 
