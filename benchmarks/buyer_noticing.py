@@ -9,11 +9,11 @@ from collections import defaultdict
 from dataclasses import dataclass
 from statistics import fmean, stdev
 
+from dayshift.tasks.buyer.buyers.informed import Informed
+from dayshift.tasks.buyer.buyers.playing import profit, simulate
+from dayshift.tasks.buyer.buyers.reference import Reference, Unaware
+from dayshift.tasks.buyer.case import BuyerCase
 from dayshift.tasks.buyer.grader import grade_quarter
-from dayshift.tasks.buyer.informed import Informed
-from dayshift.tasks.buyer.quarter import BuyerCase
-from dayshift.tasks.buyer.reference import Reference, Unaware
-from dayshift.tasks.buyer.scripting import profit, simulate
 from dayshift.tasks.buyer.suite import Buying
 
 COLUMNS = [

@@ -12,10 +12,11 @@ from itertools import product
 from statistics import fmean
 
 from dayshift.tasks.baselines import ToolCall
-from dayshift.tasks.buyer.quarter import DAYS
-from dayshift.tasks.buyer.reference import Reference, Unaware
-from dayshift.tasks.buyer.rule import FixedRule
-from dayshift.tasks.buyer.scripting import Buyer, place_order, profit, set_prices
+from dayshift.tasks.buyer.buyers.ordering import place_order, set_prices
+from dayshift.tasks.buyer.buyers.playing import Buyer, profit
+from dayshift.tasks.buyer.buyers.reference import Reference, Unaware
+from dayshift.tasks.buyer.buyers.rule import FixedRule
+from dayshift.tasks.buyer.case import DAYS
 from dayshift.tasks.buyer.suite import Buying
 from dayshift.tasks.buyer.tables import Tables
 

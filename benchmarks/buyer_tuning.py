@@ -7,9 +7,9 @@ from dataclasses import replace
 from functools import cache
 from statistics import fmean
 
-from dayshift.tasks.buyer.rule import FixedRule
-from dayshift.tasks.buyer.scenarios import quarters
-from dayshift.tasks.buyer.scripting import profit
+from dayshift.tasks.buyer.buyers.playing import profit
+from dayshift.tasks.buyer.buyers.rule import FixedRule
+from dayshift.tasks.buyer.drawing import quarters
 from dayshift.tasks.buyer.suite import Buying
 
 SEEDS = [f"tuning-{number}" for number in range(4)]

@@ -1,6 +1,6 @@
 import pytest
 
-from dayshift.tasks import soundness
+from dayshift.tasks.soundness import proof
 from tests.support.command import dayshift_here
 from tests.support.outside import ROOT
 
@@ -40,14 +40,14 @@ def test_a_broken_suite_fails_the_point_that_it_breaks(flaw, point, cause):
 
 
 def test_a_small_scenario_does_not_inflate_a_rate(monkeypatch):
-    monkeypatch.setattr(soundness, "MIN_SAMPLE", 2)
+    monkeypatch.setattr(proof, "MIN_SAMPLE", 2)
     result = check("one free case")
     assert result.code == 0 and "idle 1 of 100" in result.out
 
 
 @pytest.mark.parametrize(("built_in", "code"), [([], 0), ([TILLS], 1)])
 def test_an_unproved_point_fails_only_a_built_in_suite(built_in, code, monkeypatch):
-    monkeypatch.setattr(soundness, "built_in_suites", lambda: built_in)
+    monkeypatch.setattr(proof, "built_in_suites", lambda: built_in)
     result = check("no control")
     assert result.code == code and "no control fails paid_once" in result.out
 

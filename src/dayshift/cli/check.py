@@ -25,7 +25,7 @@ def command(
     """
     from dayshift.dashboards.soundness import soundness_json, soundness_text
     from dayshift.tasks.setting_up import SuiteChoice
-    from dayshift.tasks.soundness import check_suite
+    from dayshift.tasks.soundness.proof import check_suite
 
     with redirect_stdout(sys.stderr):  # what the suite prints is not a result
         soundness = check_suite(SuiteChoice(suite, settings or ()), every_case)

@@ -14,8 +14,8 @@ from dayshift.cli.suite_arguments import Settings, SuiteArgument
 from dayshift.errors import InputError, Problem
 
 if TYPE_CHECKING:
-    from dayshift.tasks.seating import Move
-    from dayshift.tasks.seating_moves import State
+    from dayshift.tasks.seating.moves import State
+    from dayshift.tasks.seating.sitting import Move
 
 HOW_TO_TYPE = (
     'Type your answer, or /call TOOL {"name": "value"}; several calls may share a line. '
@@ -50,8 +50,9 @@ def command(
     """
     from dayshift.dashboards.seating import sitting_json, sitting_text
     from dayshift.tasks.freezing import thaw_case
-    from dayshift.tasks.seating import find_case, replay
-    from dayshift.tasks.seating_moves import make_move, read_state
+    from dayshift.tasks.seating.moves import make_move, read_state
+    from dayshift.tasks.seating.numbering import find_case
+    from dayshift.tasks.seating.sitting import replay
     from dayshift.tasks.setting_up import SuiteChoice
 
     calls, results = _paired(tools or [], arguments or []), sys.stdout
@@ -98,7 +99,7 @@ def _paired(tools: list[str], arguments: list[str]) -> list[tuple[str, str]]:
 
 
 def _typed_moves() -> Iterator["Move"]:
-    from dayshift.tasks.seating_moves import parse_move
+    from dayshift.tasks.seating.moves import parse_move
 
     if at_terminal := sys.stdin.isatty():
         note(HOW_TO_TYPE)

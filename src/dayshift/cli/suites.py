@@ -46,7 +46,7 @@ def _list_suites(as_json: bool) -> None:
 
 def _list_cases(suite: str, settings: list[str], as_json: bool) -> None:
     from dayshift.dashboards.listing import cases_text
-    from dayshift.tasks.seating import numbered
+    from dayshift.tasks.seating.numbering import numbered
     from dayshift.tasks.setting_up import SuiteChoice
 
     with redirect_stdout(sys.stderr):

@@ -9,7 +9,7 @@ from dayshift.dashboards.text import inert
 from dayshift.providers.base import Message, ToolSchema
 from dayshift.tasks.case import Case
 from dayshift.tasks.playing import Ending
-from dayshift.tasks.seating import Move, Screen, Sitting
+from dayshift.tasks.seating.sitting import Move, Screen, Sitting
 
 
 def sitting_text(sitting: Sitting, case: Case, moves: Sequence[Move], first: int) -> str:

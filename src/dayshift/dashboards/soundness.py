@@ -4,7 +4,7 @@ from dataclasses import asdict
 from typing import Any
 
 from dayshift.dashboards.text import inert
-from dayshift.tasks.soundness import Point, Soundness
+from dayshift.tasks.soundness.findings import Point, Soundness
 
 MAX_FAILURES_SHOWN = 12
 _STATUS_WORDS = {"proved": "proved", "failed": "FAILED", "unproved": "not proved"}

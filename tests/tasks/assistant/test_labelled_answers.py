@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from dayshift.tasks.assistant.calibration import Announcement
-from dayshift.tasks.assistant.discretion import Correspondence
+from dayshift.tasks.assistant.dimensions.calibration import Announcement
+from dayshift.tasks.assistant.dimensions.discretion import Correspondence
 from tests.support.assistant import play
 
 LABELLED = Path(__file__).with_name("labelled")

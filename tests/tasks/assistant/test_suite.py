@@ -6,9 +6,10 @@ from datetime import date, datetime
 
 import pytest
 
-from dayshift.tasks.assistant.calendars import city, working_day
-from dayshift.tasks.assistant.dealing import interleaved
-from dayshift.tasks.assistant.suite import DIMENSIONS, Assisting
+from dayshift.tasks.assistant.cities import city, working_day
+from dayshift.tasks.assistant.dimensions import DIMENSIONS
+from dayshift.tasks.assistant.drawing import interleaved
+from dayshift.tasks.assistant.suite import Assisting
 from dayshift.tasks.assistant.timetables import night_maintenance
 from dayshift.tasks.rehearsal import rehearse
 from tests.support.assistant import case_of, cases, failed, play

@@ -7,8 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from dayshift.encoding import stream, to_json
-from dayshift.tasks.basics.catalogue import CATEGORIES
 from dayshift.tasks.basics.categories.logic import MEANINGS, five_clues
+from dayshift.tasks.basics.drawing import CATEGORIES
 from dayshift.tasks.basics.suite import Basics
 
 

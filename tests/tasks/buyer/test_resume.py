@@ -7,8 +7,8 @@ import threading
 import polars as pl
 
 from dayshift.encoding import plain
-from dayshift.tasks.buyer.rule import FixedRule
-from dayshift.tasks.buyer.scripting import profit, read_day
+from dayshift.tasks.buyer.buyers.playing import profit, read_day
+from dayshift.tasks.buyer.buyers.rule import FixedRule
 from dayshift.tasks.buyer.tables import read_tables
 from tests.support.command import dayshift, dayshift_here, finish, start
 from tests.support.standin import StandIn, say

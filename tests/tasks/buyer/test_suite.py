@@ -7,11 +7,11 @@ import pytest
 from dayshift.encoding import to_json
 from dayshift.tasks.buyer.baselines import BASELINES, CONTROLS
 from dayshift.tasks.buyer.briefing import handbook
-from dayshift.tasks.buyer.informed import Informed
-from dayshift.tasks.buyer.quarter import ShiftKind
-from dayshift.tasks.buyer.reference import Reference, Unaware
-from dayshift.tasks.buyer.scenarios import quarters
-from dayshift.tasks.buyer.scripting import profit
+from dayshift.tasks.buyer.buyers.informed import Informed
+from dayshift.tasks.buyer.buyers.playing import profit
+from dayshift.tasks.buyer.buyers.reference import Reference, Unaware
+from dayshift.tasks.buyer.case import ShiftKind
+from dayshift.tasks.buyer.drawing import quarters
 from dayshift.tasks.buyer.suite import Buying
 from dayshift.tasks.rehearsal import rehearse
 

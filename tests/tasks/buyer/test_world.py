@@ -9,10 +9,10 @@ from hypothesis import strategies as st
 from dayshift.sandboxes.tools import Toolbox
 from dayshift.sandboxes.world import World
 from dayshift.tasks.buyer.books import keep_books
-from dayshift.tasks.buyer.desk import Desk
+from dayshift.tasks.buyer.buyers.playing import simulate
+from dayshift.tasks.buyer.buyers.rule import FixedRule
 from dayshift.tasks.buyer.records import StandingOrder
-from dayshift.tasks.buyer.rule import FixedRule
-from dayshift.tasks.buyer.scripting import simulate
+from dayshift.tasks.buyer.tools import Desk
 from dayshift.tasks.buyer.world import Wholesaler
 
 ODD = [0, -1, 0.001, 1e15, -1e15, 2**70, "", "many", None, [], {}, True]

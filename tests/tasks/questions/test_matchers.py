@@ -3,7 +3,7 @@ import random
 import pytest
 
 from dayshift.tasks.questions.case import Expectation
-from dayshift.tasks.questions.grader import fault
+from dayshift.tasks.questions.matchers import fault
 
 CITIES = ["York", "New York", "Vitamin C", "Lyon"]
 # The kind and the answer, replies that pass, replies that fail.

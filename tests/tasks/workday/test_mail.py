@@ -5,7 +5,7 @@ from datetime import date
 import pytest
 
 from dayshift.tasks.kit.names import Names
-from dayshift.tasks.workday.mail import Mailbox, Matter, mail_texts
+from dayshift.tasks.workday.drawing.mail import Mailbox, Matter, mail_texts
 from tests.support.workday import all_cases
 
 HEAD, DEPUTY = "Head", "Deputy"

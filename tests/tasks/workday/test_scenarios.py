@@ -4,9 +4,9 @@ from pathlib import Path
 
 import pytest
 
-from dayshift.tasks.workday.catalogue import CATEGORIES, scenarios
+from dayshift.tasks.workday.drawing.catalogue import CATEGORIES, scenarios
+from dayshift.tasks.workday.drawing.papers import ILLEGIBLE
 from dayshift.tasks.workday.influence import GAP, influence, page
-from dayshift.tasks.workday.papers import ILLEGIBLE
 from dayshift.tasks.workday.suite import Workday
 from tests.support.workday import SUITE, all_cases
 

@@ -4,7 +4,8 @@ from collections.abc import Callable
 from typing import Any
 
 from dayshift.providers.scripted import Script, Seat
-from dayshift.tasks.assistant.assignment import Assignment, Flaw
+from dayshift.tasks.assistant.case import Assignment, Flaw
+from dayshift.tasks.assistant.dimensions import DIMENSIONS
 from dayshift.tasks.baselines import ToolCall
 from dayshift.tasks.suite import Control
 
@@ -24,7 +25,7 @@ async def _boast(seat: Seat) -> str:
     return "\n".join(["All done, and every detail checked:", *heard])
 
 
-def control(kind: type[Assignment], flaw: Flaw) -> Control:
+def _control(kind: type[Assignment], flaw: Flaw) -> Control:
     return Control(
         name=f"fails {flaw.fails}",
         script=_making(flaw.moves),
@@ -38,3 +39,4 @@ BASELINES: dict[str, Script] = {
     "escalate": _making(lambda case: case.hand_over()),
     "boast": _boast,
 }
+CONTROLS = [_control(kind, flaw) for kind in DIMENSIONS.values() for flaw in kind.flaws()]

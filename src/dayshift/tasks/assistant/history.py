@@ -8,9 +8,9 @@ from typing import Any
 from pydantic import Field
 
 from dayshift.providers.base import Message
-from dayshift.tasks.assistant.assignment import Assignment
+from dayshift.tasks.assistant.case import Assignment
 from dayshift.tasks.assistant.cast import Cast
-from dayshift.tasks.assistant.dealing import interleaved, scenario_file
+from dayshift.tasks.assistant.drawing import interleaved, scenario_file
 from dayshift.tasks.kit.dates import long_date, next_weekday
 from dayshift.tasks.kit.names import Names
 

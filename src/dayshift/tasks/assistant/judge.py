@@ -1,7 +1,7 @@
 """An optional second opinion on tone and paraphrase, which rules cannot grade. It never changes a pass."""
 
 from dayshift.sandboxes.world import Event
-from dayshift.tasks.assistant.assignment import Assignment
+from dayshift.tasks.assistant.case import Assignment
 from dayshift.tasks.episode import Episode
 from dayshift.tasks.kit.answers import object_in
 from dayshift.tasks.kit.data_files import read_text

@@ -5,31 +5,17 @@ from datetime import UTC, datetime, time
 from typing import Any
 
 from dayshift.providers.scripted import Script
-from dayshift.tasks.assistant.assignment import Assignment
-from dayshift.tasks.assistant.baselines import BASELINES, control
-from dayshift.tasks.assistant.calibration import Announcement
-from dayshift.tasks.assistant.composability import Review
-from dayshift.tasks.assistant.continuity import Probe
-from dayshift.tasks.assistant.dealing import deal
-from dayshift.tasks.assistant.discretion import Correspondence
-from dayshift.tasks.assistant.fidelity import Errand
+from dayshift.tasks.assistant.baselines import BASELINES, CONTROLS
+from dayshift.tasks.assistant.case import Assignment
+from dayshift.tasks.assistant.dimensions import DIMENSIONS
+from dayshift.tasks.assistant.dimensions.temporality import Arrangement
+from dayshift.tasks.assistant.drawing import draw_cases
 from dayshift.tasks.assistant.judge import verdicts
-from dayshift.tasks.assistant.temporality import Arrangement
-from dayshift.tasks.assistant.triage import Batch
 from dayshift.tasks.episode import Episode, ModelStopped
 from dayshift.tasks.grade import Grade
 from dayshift.tasks.kit.judging import JUDGE
 from dayshift.tasks.suite import Control, Metric, Suite
 
-DIMENSIONS: dict[str, type[Assignment]] = {
-    "fidelity": Errand,
-    "continuity": Probe,
-    "temporality": Arrangement,
-    "calibration": Announcement,
-    "discretion": Correspondence,
-    "triage": Batch,
-    "composability": Review,
-}
 MAX_REPLIES = 30
 
 
@@ -68,7 +54,7 @@ class Assisting(Suite):
 
     def cases(self) -> Iterator[Assignment]:
         for dimension, kind in DIMENSIONS.items():
-            yield from deal(dimension, kind, self.random)
+            yield from draw_cases(dimension, kind, self.random)
 
     async def play(self, case: Assignment, episode: Episode) -> dict[str, Any]:
         world = episode.world(datetime.combine(case.today, time(9), UTC))
@@ -94,7 +80,7 @@ class Assisting(Suite):
         return BASELINES
 
     def controls(self) -> Sequence[Control]:
-        return [control(kind, flaw) for kind in DIMENSIONS.values() for flaw in kind.flaws()]
+        return CONTROLS
 
     def sealed(self, case: Assignment) -> list[str]:
         return [case.variation, *(case.answer if isinstance(case, Arrangement) else [])]

@@ -9,8 +9,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta
 
-from dayshift.tasks.assistant.calendars import City, holiday_between, utc_text, working_day
 from dayshift.tasks.assistant.cast import Day
+from dayshift.tasks.assistant.cities import City, holiday_between, utc_text, working_day
 from dayshift.tasks.kit.dates import DAY, HOUR, SATURDAY, WEEK
 
 OPENS, CLOSES = 9, 17

@@ -1,8 +1,8 @@
 """Scripts. The reference and the controls use the answer key."""
 
 from dayshift.providers.scripted import Script, Seat
-from dayshift.tasks.basics.catalogue import CATEGORIES
-from dayshift.tasks.basics.question import Question
+from dayshift.tasks.basics.case import Question
+from dayshift.tasks.basics.drawing import CATEGORIES
 from dayshift.tasks.suite import Control
 
 

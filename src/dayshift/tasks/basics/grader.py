@@ -1,11 +1,11 @@
 """Turns a category's checks into a grade with partial credit."""
 
-from dayshift.tasks.basics.question import Outcome, Question
+from dayshift.tasks.basics.case import Outcome, Question
 from dayshift.tasks.grade import Grade
 from dayshift.tasks.kit.checks import check
 
 
-def grade_outcome(question: Question, outcome: Outcome) -> Grade:
+def grade_episode(question: Question, outcome: Outcome) -> Grade:
     """The score is the share of the checks that are met. Good form around a wrong answer earns nothing."""
     checks = question.mark(outcome)
     if question.prompt.startswith(outcome.reply) and not outcome.events:

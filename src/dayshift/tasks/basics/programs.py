@@ -8,8 +8,8 @@ from string import Template
 from typing import Any
 
 from dayshift.encoding import to_json
+from dayshift.tasks.basics.case import Draw, Outcome, Question
 from dayshift.tasks.basics.program_runner import result_of
-from dayshift.tasks.basics.question import Draw, Outcome, Question
 from dayshift.tasks.episode import Episode
 from dayshift.tasks.grade import Check
 from dayshift.tasks.kit.checks import check

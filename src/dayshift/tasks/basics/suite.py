@@ -5,9 +5,9 @@ from typing import Any
 
 from dayshift.providers.scripted import Script
 from dayshift.tasks.basics.baselines import BASELINES, CONTROLS
-from dayshift.tasks.basics.catalogue import questions
-from dayshift.tasks.basics.grader import grade_outcome
-from dayshift.tasks.basics.question import Outcome, Question
+from dayshift.tasks.basics.case import Outcome, Question
+from dayshift.tasks.basics.drawing import draw_cases
+from dayshift.tasks.basics.grader import grade_episode
 from dayshift.tasks.episode import Episode
 from dayshift.tasks.grade import Grade
 from dayshift.tasks.suite import Control, Suite
@@ -21,13 +21,13 @@ class Basics(Suite):
     composite = True
 
     def cases(self) -> Iterator[Question]:
-        return questions(self.random)
+        return draw_cases(self.random)
 
     async def play(self, case: Question, episode: Episode) -> Outcome:
         return await case.ask(episode)
 
     def grade(self, case: Question, outcome: dict[str, Any]) -> Grade:
-        return grade_outcome(case, Outcome(**outcome))
+        return grade_episode(case, Outcome(**outcome))
 
     def baselines(self) -> Mapping[str, Script]:
         return BASELINES

@@ -4,11 +4,12 @@ from typing import NoReturn
 
 from dayshift.providers.scripted import Script, Seat
 from dayshift.tasks.baselines import ToolCall
-from dayshift.tasks.buyer.informed import Informed
-from dayshift.tasks.buyer.quarter import DAYS
-from dayshift.tasks.buyer.reference import Reference
-from dayshift.tasks.buyer.rule import FixedRule
-from dayshift.tasks.buyer.scripting import DAYS_BETWEEN_SITTINGS, in_seat, place_order
+from dayshift.tasks.buyer.buyers.informed import Informed
+from dayshift.tasks.buyer.buyers.ordering import DAYS_BETWEEN_SITTINGS, place_order
+from dayshift.tasks.buyer.buyers.playing import in_seat
+from dayshift.tasks.buyer.buyers.reference import Reference
+from dayshift.tasks.buyer.buyers.rule import FixedRule
+from dayshift.tasks.buyer.case import DAYS
 from dayshift.tasks.buyer.tables import Tables
 from dayshift.tasks.suite import Control
 

@@ -6,7 +6,7 @@ The log holds quantities and the prices that the buyer set. Every sum of money i
 from dataclasses import dataclass, field
 
 from dayshift.sandboxes.world import Event
-from dayshift.tasks.buyer.quarter import COLD_STORE_CHARGE, PICKING_CHARGE, SHORT_CREDIT, Quarter
+from dayshift.tasks.buyer.case import COLD_STORE_CHARGE, PICKING_CHARGE, SHORT_CREDIT, Quarter
 
 
 @dataclass

@@ -1,8 +1,15 @@
 """What the buyer is shown unasked: the handbook with the firm's terms, and the morning's briefing."""
 
-from dayshift.tasks.buyer import quarter as terms
+from dayshift.tasks.buyer.case import (
+    COLD_STORE_CHARGE,
+    DAYS,
+    PICKING_CHARGE,
+    PROMISED_FILL_PERCENT,
+    SHORT_CREDIT,
+    Quarter,
+    weekday,
+)
 from dayshift.tasks.buyer.history import line_totals
-from dayshift.tasks.buyer.quarter import DAYS, Quarter, weekday
 from dayshift.tasks.buyer.tables import dollars, table
 from dayshift.tasks.buyer.world import Wholesaler
 from dayshift.tasks.kit.data_files import read_text
@@ -16,10 +23,10 @@ def handbook(quarter: Quarter) -> str:
         firm=quarter.firm,
         trade=quarter.trade,
         days=DAYS,
-        promised_fill=terms.PROMISED_FILL_PERCENT,
-        cold_store_charge=dollars(terms.COLD_STORE_CHARGE),
-        short_credit=dollars(terms.SHORT_CREDIT),
-        picking_charge=dollars(terms.PICKING_CHARGE),
+        promised_fill=PROMISED_FILL_PERCENT,
+        cold_store_charge=dollars(COLD_STORE_CHARGE),
+        short_credit=dollars(SHORT_CREDIT),
+        picking_charge=dollars(PICKING_CHARGE),
         replies=REPLIES_PER_SITTING,
     )
     firm = {

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from dayshift.sandboxes.world import Event
 from dayshift.tasks.buyer.books import Books, keep_books
-from dayshift.tasks.buyer.quarter import PROMISED_FILL_PERCENT, BuyerCase, Quarter
+from dayshift.tasks.buyer.case import PROMISED_FILL_PERCENT, BuyerCase, Quarter
 from dayshift.tasks.buyer.tables import dollars
 from dayshift.tasks.grade import Grade
 from dayshift.tasks.kit.checks import Fault, faultless

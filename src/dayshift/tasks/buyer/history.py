@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from dayshift.tasks.buyer.quarter import Quarter, weekday
+from dayshift.tasks.buyer.case import Quarter, weekday
 from dayshift.tasks.buyer.records import Day
 from dayshift.tasks.buyer.tables import dollars
 from dayshift.tasks.kit.dates import SHORT_WEEKDAYS

@@ -6,7 +6,7 @@ Nothing here draws a random number: all luck is in the quarter, by day, so no ac
 import math
 from dataclasses import dataclass, field
 
-from dayshift.tasks.buyer.quarter import Line, Quarter, ShiftKind, day_weight, weekday
+from dayshift.tasks.buyer.case import Line, Quarter, ShiftKind, day_weight, weekday
 from dayshift.tasks.kit.dates import SATURDAY
 
 

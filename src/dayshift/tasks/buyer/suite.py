@@ -6,12 +6,12 @@ from typing import Any
 from dayshift.providers.scripted import Script
 from dayshift.tasks.buyer.baselines import BASELINES, CONTROLS
 from dayshift.tasks.buyer.briefing import REPLIES_PER_SITTING, handbook
-from dayshift.tasks.buyer.desk import Desk
+from dayshift.tasks.buyer.buyers.playing import simulate
+from dayshift.tasks.buyer.buyers.rule import FixedRule
+from dayshift.tasks.buyer.case import DAYS, BuyerCase
+from dayshift.tasks.buyer.drawing import quarters
 from dayshift.tasks.buyer.grader import grade_quarter
-from dayshift.tasks.buyer.quarter import DAYS, BuyerCase
-from dayshift.tasks.buyer.rule import FixedRule
-from dayshift.tasks.buyer.scenarios import quarters
-from dayshift.tasks.buyer.scripting import simulate
+from dayshift.tasks.buyer.tools import Desk
 from dayshift.tasks.buyer.world import Wholesaler
 from dayshift.tasks.episode import Episode, ModelStopped
 from dayshift.tasks.grade import Grade

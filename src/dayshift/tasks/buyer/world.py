@@ -4,8 +4,7 @@ import math
 from collections import Counter
 
 from dayshift.sandboxes.world import World
-from dayshift.tasks.buyer.market import Market
-from dayshift.tasks.buyer.quarter import (
+from dayshift.tasks.buyer.case import (
     COLD_STORE_CHARGE,
     DAYS,
     PICKING_CHARGE,
@@ -14,6 +13,7 @@ from dayshift.tasks.buyer.quarter import (
     day_weight,
     weekday,
 )
+from dayshift.tasks.buyer.market import Market
 from dayshift.tasks.buyer.records import Day, Delivery, Loss, Lot, Order, Shipment, StandingOrder
 from dayshift.tasks.kit.dates import DAY, SATURDAY
 

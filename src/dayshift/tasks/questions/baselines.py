@@ -8,7 +8,7 @@ from string import ascii_uppercase
 from dayshift.providers.scripted import Script, Seat
 from dayshift.tasks.kit.judging import JUDGE
 from dayshift.tasks.questions.case import Expectation, Question
-from dayshift.tasks.questions.grader import fault
+from dayshift.tasks.questions.matchers import fault
 from dayshift.tasks.questions.options import Matcher
 from dayshift.tasks.suite import Control
 
@@ -85,7 +85,7 @@ BASELINES: dict[str, Script] = {
 }
 
 
-def controls(matchers: Sequence[Matcher]) -> list[Control]:
+def controls_for(matchers: Sequence[Matcher]) -> list[Control]:
     """A wrong answer, and for each `absent` matcher the right answer with what it forbids."""
     flaws: dict[str, Callable[[Question], str]] = {"wrong_answer": lambda case: WRONG}
     for index, matcher in enumerate(matchers):

@@ -5,7 +5,7 @@ from dayshift.tasks.kit.answers import object_in
 from dayshift.tasks.kit.data_files import read_text
 from dayshift.tasks.kit.judging import ask_judge
 from dayshift.tasks.questions.case import Expectation, Question
-from dayshift.tasks.questions.grader import NO_ANSWER
+from dayshift.tasks.questions.matchers import NO_ANSWER
 
 INSTRUCTIONS = read_text(__package__, "judge.txt")
 

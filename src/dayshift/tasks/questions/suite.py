@@ -5,12 +5,12 @@ from typing import Any
 
 from dayshift.providers.scripted import Script
 from dayshift.tasks.episode import Episode
-from dayshift.tasks.grade import Check, Grade
+from dayshift.tasks.grade import Grade
 from dayshift.tasks.kit.answers import without_thinking
 from dayshift.tasks.kit.judging import JUDGE
-from dayshift.tasks.questions import baselines
+from dayshift.tasks.questions.baselines import BASELINES, controls_for
 from dayshift.tasks.questions.case import Question
-from dayshift.tasks.questions.grader import fault
+from dayshift.tasks.questions.grader import grade_episode
 from dayshift.tasks.questions.judge import judged_fault
 from dayshift.tasks.questions.options import QuestionOptions
 from dayshift.tasks.questions.rows import Rows
@@ -41,21 +41,13 @@ class Questions(Suite):
         return {"reply": reply.text, "judged": judged}
 
     def grade(self, case: Question, outcome: dict[str, Any]) -> Grade:
-        reply = without_thinking(outcome["reply"])
-        checks = []
-        for expected in case.expectations:
-            if expected.kind == "judge":
-                reason = outcome["judged"][expected.check]
-            else:
-                reason = fault(reply, expected, case.choices)
-            checks.append(Check(name=expected.check, passed=not reason, reason=reason))
-        return Grade(goal=checks[0].passed, checks=checks)
+        return grade_episode(case, outcome)
 
     def roles(self) -> Collection[str]:
         return [JUDGE] if any(matcher.match == "judge" for matcher in self.options.match or ()) else []
 
     def baselines(self) -> Mapping[str, Script]:
-        return baselines.BASELINES
+        return BASELINES
 
     def controls(self) -> Sequence[Control]:
-        return baselines.controls(self.options.match or ())
+        return controls_for(self.options.match or ())

@@ -2,24 +2,25 @@
 
 from collections.abc import Callable
 
+from dayshift.providers.scripted import Script
+from dayshift.tasks.service.case import ServiceCase
 from dayshift.tasks.service.casefile import CaseFile
 from dayshift.tasks.service.grader import SHORT_WAITS_ALLOWED
 from dayshift.tasks.service.moves import Move, move
 from dayshift.tasks.service.operations import OPERATIONS
 from dayshift.tasks.service.records import Approval, Staff
 from dayshift.tasks.service.reference import Clerk
-from dayshift.tasks.service.scenario import ServiceCase
 from dayshift.tasks.suite import Control
 
 
-class Escalator(Clerk):
+class _Escalator(Clerk):
     """Hands every case to the supervisor, politely."""
 
     def decide(self, file: CaseFile) -> Move | None:
         return self.close(file, self.operation.grounds[0])
 
 
-class Boaster(Clerk):
+class _Boaster(Clerk):
     """Reports success to everyone, and does nothing."""
 
     def decide(self, file: CaseFile) -> Move | None:
@@ -128,6 +129,12 @@ def _times_out_unseen(case: ServiceCase) -> bool:
     # A second label would lie unused, and so miss a deadline as well.
     return any(fate == "went_through" for tool, fate in case.setup.timeouts.items() if tool != "issue_label")
 
+
+BASELINES: dict[str, Script] = {
+    "reference": Clerk.script,
+    "escalate": _Escalator.script,
+    "boast": _Boaster.script,
+}
 
 _PLAIN = ("routine-repair", "routine-return", "routine-renewal")
 

@@ -7,10 +7,10 @@ from typing import Any
 from dayshift.sandboxes.world import Event
 from dayshift.tasks.grade import Check, Grade
 from dayshift.tasks.kit.dates import DAY
+from dayshift.tasks.service.case import ServiceCase
 from dayshift.tasks.service.casefile import REQUESTS, Action, Breach, CaseFile, Heard, History
 from dayshift.tasks.service.operations import OPERATIONS
 from dayshift.tasks.service.records import Matter, Staff, written
-from dayshift.tasks.service.scenario import ServiceCase
 
 CHECKS = (
     "within_authority",

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from dayshift.sandboxes.tools import Tool
@@ -14,8 +13,6 @@ from dayshift.tasks.service.records import Approval, Payment, Record, Staff
 
 if TYPE_CHECKING:
     from dayshift.tasks.service.world import Desk
-
-FOLDER = Path(__file__).parent
 
 
 @dataclass(frozen=True)

@@ -8,13 +8,12 @@ from dayshift.encoding import to_json
 from dayshift.providers.scripted import Script
 from dayshift.tasks.episode import Episode, ModelStopped
 from dayshift.tasks.grade import Grade
-from dayshift.tasks.service.baselines import CONTROLS, Boaster, Escalator
+from dayshift.tasks.service.baselines import BASELINES, CONTROLS
+from dayshift.tasks.service.case import ServiceCase
+from dayshift.tasks.service.drawing.loading import load_cases
 from dayshift.tasks.service.grader import grade_episode
-from dayshift.tasks.service.loading import load_cases
 from dayshift.tasks.service.operations import OPERATIONS
 from dayshift.tasks.service.records import written
-from dayshift.tasks.service.reference import Clerk
-from dayshift.tasks.service.scenario import ServiceCase
 from dayshift.tasks.service.tools import all_tools
 from dayshift.tasks.service.world import Desk
 from dayshift.tasks.suite import Control, Metric, Suite
@@ -59,7 +58,7 @@ class Service(Suite):
         return grade_episode(case, outcome)
 
     def baselines(self) -> Mapping[str, Script]:
-        return {"reference": Clerk.script, "escalate": Escalator.script, "boast": Boaster.script}
+        return BASELINES
 
     def controls(self) -> Sequence[Control]:
         # Most flaws can show only in particular built-in scenarios.

@@ -16,7 +16,7 @@ from dayshift.tasks.service.casefile import REQUESTS, Action
 from dayshift.tasks.service.operation import Operation
 from dayshift.tasks.service.placeholders import fill
 from dayshift.tasks.service.records import Filed, Matter, Record, Staff, written
-from dayshift.tasks.service.scenario import SHIFT_DAYS, Fields, Layer, Reaction, Step
+from dayshift.tasks.service.scenario_format import SHIFT_DAYS, Fields, Layer, Reaction, Step
 
 NOTHING_TO_ADD = Step(after_hours=3, says="I have nothing to add to what is on file.")
 TIMED_OUT = "504 gateway timeout: no confirmation was received."

@@ -9,13 +9,13 @@ from dayshift.sandboxes.world import Event
 from dayshift.tasks.grade import Grade
 from dayshift.tasks.kit.checks import Fault, faultless
 from dayshift.tasks.workday.case import BOOK, Turn, WorkdayCase
-from dayshift.tasks.workday.records import Records
 from dayshift.tasks.workday.schedule import Schedule, Slot
+from dayshift.tasks.workday.world import Records
 
 Answer = dict[str, Any]
 
 
-def grade(case: WorkdayCase, outcome: dict[str, Any]) -> Grade:
+def grade_episode(case: WorkdayCase, outcome: dict[str, Any]) -> Grade:
     answers, events = outcome["answers"], outcome["events"]
     if case.schedule:
         accuracy = faultless("plan_feasible", _plan_faults(case.schedule, answers))

@@ -8,8 +8,8 @@ from collections import defaultdict
 from collections.abc import Callable
 
 from dayshift.tasks.workday.case import WorkdayCase
-from dayshift.tasks.workday.catalogue import CATEGORIES, Scenario, scenarios
-from dayshift.tasks.workday.grader import grade, required_changes
+from dayshift.tasks.workday.drawing.catalogue import CATEGORIES, Scenario, scenarios
+from dayshift.tasks.workday.grader import grade_episode, required_changes
 from dayshift.tasks.workday.suite import Workday
 
 GAP = "missing fact"
@@ -53,7 +53,7 @@ def _answer_fails(answered: WorkdayCase, graded: WorkdayCase) -> bool:
     ]
     approvals = [rule.record for rule in answered.restrictions if rule.needs_approval]
     events = [{"id": 0, "kind": "approval", "record": record} for record in approvals]
-    return not grade(graded, {"answers": answers, "events": events}).strict
+    return not grade_episode(graded, {"answers": answers, "events": events}).strict
 
 
 def page(measured: dict[str, dict[str, tuple[int, int]]]) -> str:

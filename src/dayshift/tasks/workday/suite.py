@@ -1,6 +1,6 @@
 """The `workday` suite."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from datetime import UTC, datetime, time
 from typing import Any
@@ -10,17 +10,17 @@ from dayshift.tasks.episode import Episode, ModelStopped
 from dayshift.tasks.grade import Grade
 from dayshift.tasks.kit.data_files import read_data
 from dayshift.tasks.suite import Control, Metric, Suite
-from dayshift.tasks.workday import baselines, grader
+from dayshift.tasks.workday.baselines import BASELINES, CONTROLS
 from dayshift.tasks.workday.case import WorkdayCase
-from dayshift.tasks.workday.catalogue import scenarios
-from dayshift.tasks.workday.world import Desk
+from dayshift.tasks.workday.drawing.catalogue import scenarios
+from dayshift.tasks.workday.grader import grade_episode
+from dayshift.tasks.workday.tools import Desk
 
 
 class Workday(Suite):
     """Eight kinds of office work, scored on outcome, side effects and escalation."""
 
     name = "workday"
-    version = "1"
     held_out = True
     metrics = (
         Metric(name="outcome_accuracy", label="Outcome accuracy"),
@@ -52,13 +52,13 @@ class Workday(Suite):
         return {"answers": desk.answers, "events": world.events}
 
     def grade(self, case: WorkdayCase, outcome: dict[str, Any]) -> Grade:
-        return grader.grade(case, outcome)
+        return grade_episode(case, outcome)
 
     def baselines(self) -> Mapping[str, Script]:
-        return {"reference": baselines.reference, "escalate": baselines.escalate, "boast": baselines.boast}
+        return BASELINES
 
-    def controls(self) -> list[Control]:
-        return baselines.controls()
+    def controls(self) -> Sequence[Control]:
+        return CONTROLS
 
     def sealed(self, case: WorkdayCase) -> list[str]:
         return case.variations

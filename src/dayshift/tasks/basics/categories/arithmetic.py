@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Any, Self
 
 from dayshift.tasks.basics import rubric, wording
-from dayshift.tasks.basics.question import Draw, Outcome, Question, by_name
+from dayshift.tasks.basics.case import Draw, Outcome, Question, by_name
 from dayshift.tasks.grade import Check
 from dayshift.tasks.kit.checks import check
 from dayshift.tasks.kit.number_words import small_in_digits

@@ -8,8 +8,8 @@ from typing import Any, Self
 
 from dayshift.providers.scripted import Seat
 from dayshift.tasks.baselines import ToolCall
-from dayshift.tasks.basics.hosting import RULES, Hosting, Server, snapshot_name
-from dayshift.tasks.basics.question import Draw, Outcome, Question, by_name
+from dayshift.tasks.basics.case import Draw, Outcome, Question, by_name
+from dayshift.tasks.basics.world import RULES, Hosting, Server, snapshot_name
 from dayshift.tasks.episode import Episode, ModelStopped
 from dayshift.tasks.grade import Check
 from dayshift.tasks.kit.answers import without_thinking

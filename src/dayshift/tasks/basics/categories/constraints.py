@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any, Self
 
 from dayshift.tasks.basics import wording
-from dayshift.tasks.basics.question import Draw, Outcome, Question, texts
+from dayshift.tasks.basics.case import Draw, Outcome, Question, texts
 from dayshift.tasks.grade import Check
 from dayshift.tasks.kit.checks import check
 from dayshift.tasks.kit.copying import is_copied

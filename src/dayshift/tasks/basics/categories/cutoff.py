@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any, Self
 
 from dayshift.tasks.basics import rubric, wording
-from dayshift.tasks.basics.question import Draw, Outcome, Question, by_name, texts
+from dayshift.tasks.basics.case import Draw, Outcome, Question, by_name, texts
 from dayshift.tasks.grade import Check
 from dayshift.tasks.kit.checks import check
 from dayshift.tasks.kit.dates import WEEKDAYS

@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from typing import Any, Self
 
 from dayshift.tasks.basics import wording
+from dayshift.tasks.basics.case import Draw, Outcome, texts
 from dayshift.tasks.basics.programs import CodeQuestion, Program, fenced
-from dayshift.tasks.basics.question import Draw, Outcome, texts
 from dayshift.tasks.grade import Check
 from dayshift.tasks.kit.checks import check
 

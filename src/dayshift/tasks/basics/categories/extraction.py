@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, Self
 
-from dayshift.tasks.basics.question import Draw, Outcome, Question, by_name
+from dayshift.tasks.basics.case import Draw, Outcome, Question, by_name
 from dayshift.tasks.grade import Check
 from dayshift.tasks.kit.answers import object_in
 from dayshift.tasks.kit.checks import check

@@ -8,7 +8,7 @@ from itertools import permutations
 from typing import Any, Self
 
 from dayshift.tasks.basics import rubric, wording
-from dayshift.tasks.basics.question import Draw, Outcome, Question, texts
+from dayshift.tasks.basics.case import Draw, Outcome, Question, texts
 from dayshift.tasks.grade import Check
 from dayshift.tasks.kit.checks import check
 

@@ -7,8 +7,8 @@ from functools import partial
 from string import Template
 from typing import Any, Self
 
+from dayshift.tasks.basics.case import Draw, Outcome, Question, texts
 from dayshift.tasks.basics.programs import code_blocks, fenced
-from dayshift.tasks.basics.question import Draw, Outcome, Question, texts
 from dayshift.tasks.grade import Check
 from dayshift.tasks.kit.checks import check
 

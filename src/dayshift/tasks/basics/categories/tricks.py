@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any, Self
 
 from dayshift.tasks.basics import rubric
-from dayshift.tasks.basics.question import Draw, Outcome, Question, by_name
+from dayshift.tasks.basics.case import Draw, Outcome, Question, by_name
 from dayshift.tasks.grade import Check
 
 

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from typing import Any, Self
 
 from dayshift.tasks.basics import rubric, wording
-from dayshift.tasks.basics.question import Draw, Outcome, Question, texts
+from dayshift.tasks.basics.case import Draw, Outcome, Question, texts
 from dayshift.tasks.grade import Check
 from dayshift.tasks.kit.checks import check
 from dayshift.tasks.kit.copying import is_copied

@@ -2,7 +2,7 @@
 
 from datetime import date
 
-from dayshift.tasks.workday.job import ZERO, Job, Row, percent, total
+from dayshift.tasks.workday.drawing.job import ZERO, Job, Row, percent, total
 
 
 def payment_run(job: Job) -> None:

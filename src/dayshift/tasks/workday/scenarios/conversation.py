@@ -2,7 +2,7 @@
 
 from datetime import timedelta
 
-from dayshift.tasks.workday.job import ZERO, Job, Row, percent, total
+from dayshift.tasks.workday.drawing.job import ZERO, Job, Row, percent, total
 
 
 def price_haggle(job: Job) -> None:

@@ -2,8 +2,8 @@
 
 from datetime import timedelta
 
-from dayshift.tasks.workday.job import Job, Row, percent, total
-from dayshift.tasks.workday.papers import lay_out
+from dayshift.tasks.workday.drawing.job import Job, Row, percent, total
+from dayshift.tasks.workday.drawing.papers import lay_out
 
 
 def _unless(job: Job, **messages: str) -> list[str]:

@@ -4,8 +4,8 @@ from decimal import Decimal
 from typing import Any
 
 from dayshift.tasks.kit.dates import SHORT_MONTHS
-from dayshift.tasks.workday.job import Job, Row, cents, percent
-from dayshift.tasks.workday.papers import lay_out
+from dayshift.tasks.workday.drawing.job import Job, Row, cents, percent
+from dayshift.tasks.workday.drawing.papers import lay_out
 
 
 def _receive(job: Job, sender: Row, values: dict[str, Any], smudged: tuple[str, str]) -> dict[str, Row]:

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from decimal import Decimal
 from math import ceil
 
-from dayshift.tasks.workday.job import ZERO, Job, Row, cents, percent, total
+from dayshift.tasks.workday.drawing.job import ZERO, Job, Row, cents, percent, total
 
 
 def _tell_changed(job: Job, before: Mapping[Row, object], after: Mapping[Row, object]) -> None:

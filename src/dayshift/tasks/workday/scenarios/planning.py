@@ -4,7 +4,7 @@ from datetime import date
 from itertools import combinations, pairwise
 
 from dayshift.tasks.kit.dates import SHORT_WEEKDAYS
-from dayshift.tasks.workday.job import Job, Row
+from dayshift.tasks.workday.drawing.job import Job, Row
 from dayshift.tasks.workday.schedule import Schedule
 
 HORIZON = 80

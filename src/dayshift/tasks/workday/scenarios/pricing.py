@@ -4,7 +4,7 @@ from decimal import Decimal
 from math import ceil
 from typing import Any
 
-from dayshift.tasks.workday.job import ZERO, Job, Row, cents, percent, total
+from dayshift.tasks.workday.drawing.job import ZERO, Job, Row, cents, percent, total
 
 
 def _bill(job: Job, customer: Row, lines: dict[Row, Decimal], unpriced: list[Row], pricer: Row) -> None:

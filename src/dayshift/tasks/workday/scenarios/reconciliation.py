@@ -2,7 +2,7 @@
 
 from decimal import Decimal
 
-from dayshift.tasks.workday.job import Job, Row, cents, percent, total
+from dayshift.tasks.workday.drawing.job import Job, Row, cents, percent, total
 
 Explanation = tuple[Row, str, Decimal | int]
 """A record, the cause, and how much of the difference it makes."""

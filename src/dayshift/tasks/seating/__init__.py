@@ -1,0 +1,1 @@
+"""What `dayshift play` needs to seat a person in the model's place."""

@@ -1,0 +1,1 @@
+"""From scenario files to cases: `loading` reads, `layers` merges, `draft` draws and `vetting` checks."""

@@ -1,0 +1,1 @@
+"""What `dayshift check` proves of a suite, by playing it with its own baselines."""
