@@ -68,6 +68,34 @@ def test_only_the_reference_passes(questions, text, options):
     assert strict_counts(questions(text, **options)) == [2, 0, 0, 0]
 
 
+def answers_of(suite):
+    return [(case.expectations[0].kind, *case.expectations[0].accepted) for case in suite.cases()]
+
+
+@pytest.mark.parametrize("options", [{}, {"match": "number"}])
+@pytest.mark.parametrize("loss", ["(1250.25)", "($1,250.25)", "$ (1,250.25)", "( 1 250.25 ) EUR"])
+def test_an_accountants_negative_is_negative(questions, loss, options):
+    suite = questions(f'question,answer\nq,"{loss}"\nr,7\ns,8', **options)
+    passed = [play(suite, saying(reply))[0].ending.grade["goal"] for reply in ("-$1,250.25", "1250.25")]
+    assert passed == [True, False]
+
+
+@pytest.mark.parametrize(
+    ("column", "options", "first"),
+    [
+        (["(5)%", "(3)"], {"match": "number"}, ("number", "-5%")),
+        (["(2,50)", "3,10"], {"match": "number"}, ("number", "-2,50")),
+        (["(1)", "(2)"], {"match": "number"}, ("number", "(1)")),
+        (["(1/2)", "3"], {"match": "number"}, ("number", "(1/2)")),
+        (["(-5)", "3"], {"match": "number"}, ("number", "(-5)")),
+        (["(10)", "(12)", "3"], {}, ("exact", "(10)")),
+    ],
+)
+def test_brackets_mean_a_negative_only_where_they_can_mean_nothing_else(questions, column, options, first):
+    rows = "".join(f'q{number},"{answer}"\n' for number, answer in enumerate(column))
+    assert answers_of(questions(f"question,answer\n{rows}", **options))[0] == first
+
+
 def test_a_template_keeps_json_braces_and_never_expands_a_value(questions):
     suite = questions("My Text,answer\n{answer},1", prompt='{my text} as {"a": {"b": 1}} {{x}}')
     assert suite.cases()[0].turns[0].content == '{answer} as {"a": {"b": 1}} {x}'
@@ -124,6 +152,7 @@ def test_the_judge_gets_the_reply_as_data_and_an_unreadable_verdict_excludes(que
         ("question,answer\nq,1", {"prompt": "{question} \\boxed{answer}"}, "shows the model the answers"),
         ("question,answer\nq,a", {"tolerance": 1}, "only to numbers"),
         ("question,answer\nq,1\nr,2\ns,n/a", {}, "q.csv:4: most answers are numbers"),
+        ('question,answer\nq,1\nr,2\ns,"(3,4)"', {}, "q.csv:4: most answers are numbers"),
         ("x,y\nq,1", {}, "not evident"),
         ("question,answer\n", {}, "no rows"),
         ("question;answer\nq;2,5\nr;1,250", {}, "q.csv:3: '1,250' may be thousands or decimals"),

@@ -10,23 +10,22 @@ from pydantic import TypeAdapter, ValidationError
 from dayshift.encoding import digest
 from dayshift.errors import InputError, Problem
 from dayshift.inputs.tables import Row, refuse_rows
-from dayshift.tasks.kit.answers import read_number
+from dayshift.tasks.questions.answer_key import (
+    BadRow,
+    Notation,
+    accepted,
+    is_accountants_negative,
+    is_plain_number,
+    last_part,
+)
 from dayshift.tasks.questions.case import Expectation, Question
 from dayshift.tasks.questions.columns import Columns
 from dayshift.tasks.questions.options import Kind, Matcher, QuestionOptions, Turn
-from dayshift.tasks.questions.wording import tidy
 
 ID_WORDS = 6
 
 _TURNS = TypeAdapter(list[Turn])
-_PLAIN_NUMBER = re.compile(r"[-−+]?[$€£]?(?!0\d)[\d.,/ \u00a0\u202f]+(?:[eE][-+]?\d+)? ?[%€]?")
-_DECIMAL_COMMA = re.compile(r"\D*[\d.]+,(?:\d{1,2}|\d{4,})\D*|\D*0,\d+\D*")
-_THOUSANDS_OR_DECIMALS = re.compile(r"\D*[1-9]\d{0,2}[.,]\d{3}\D*")
 _SPREADSHEET_ERROR = re.compile(r"#(?:N/A|REF!|VALUE!|DIV/0!|NAME\?|NUM!)")
-
-
-class BadRow(Exception):
-    """Its arguments are the message and the fix."""
 
 
 class Rows:
@@ -35,10 +34,9 @@ class Rows:
         self._columns = Columns(options)
         self._table = self._columns.table
         self._matchers = options.match or [Matcher(match=self._evident_kind())]
-        self._with_decimal_commas = {
-            column
-            for column in filter(None, self._columns.answers)
-            if any(_DECIMAL_COMMA.fullmatch(row.text(column)) for row in self._table.rows)
+        self._notations = {
+            column: Notation.of([_optional(row, column) for row in self._table.rows])
+            for column in self._columns.answers
         }
         self._ids: Counter[str] = Counter()
         self._category_spellings: dict[str, str] = {}
@@ -61,16 +59,17 @@ class Rows:
         column = self._columns.answers[0]
         if all(isinstance(row.values[column], dict) for row in self._table.rows):
             return "json"
-        answers = [(row, _last_part(text)) for row in self._table.rows for text in self._several(row, column)]
-        others = [(row, text) for row, text in answers if not _PLAIN_NUMBER.fullmatch(text)]
-        if not others:
-            return "number"
+        answers = [(row, last_part(text)) for row in self._table.rows for text in self._several(row, column)]
+        others = [(row, text) for row, text in answers if not is_plain_number(text)]
+        has_codes = any(re.fullmatch(r"0\d+", text) for _, text in others)
+        if others and (has_codes or len(others) >= len(answers) / 2):
+            return "exact"
         # One stray value must not quietly change how every other row is graded.
-        if len(others) < len(answers) / 2 and not any(re.fullmatch(r"0\d+", text) for _, text in others):
-            row, text = others[0]
-            message = f"most answers are numbers, but {text[:60]!r} is not a plain one."
-            raise InputError(Problem(message, "Correct it, or set `match`.", self._table.file, row.line))
-        return "exact"
+        for row, text in others:
+            if not is_accountants_negative(text):
+                message = f"most answers are numbers, but {text[:60]!r} is not a plain one."
+                raise InputError(Problem(message, "Correct it, or set `match`.", self._table.file, row.line))
+        return "number"
 
     def _question(self, row: Row) -> Question:
         columns = self._columns
@@ -179,25 +178,12 @@ class Rows:
         return Expectation(
             check=matcher.check,
             kind=matcher.match,
-            accepted=[self._accepted(answer, matcher.match, column, choices) for answer in answers],
+            accepted=[
+                accepted(answer, matcher.match, self._notations[column], choices) for answer in answers
+            ],
             absent=matcher.absent,
             tolerance=self._options.tolerance if matcher.match == "number" else 0,
         )
-
-    def _accepted(self, answer: str, kind: Kind, column: str, choices: list[str]) -> str:
-        if kind == "number":
-            return _number(_last_part(answer), column in self._with_decimal_commas)
-        if kind == "choice":
-            return _letter(answer, choices)
-        if kind == "regex":
-            _check_pattern(answer)
-        if kind == "json":
-            try:
-                json.loads(answer)
-            except (ValueError, RecursionError):
-                fix = "Use double quotes around keys and text."
-                raise BadRow(f"the answer {answer[:60]!r} is not JSON.", fix) from None
-        return _last_part(answer) if kind in ("exact", "contains") else answer
 
 
 def _optional(row: Row, column: str) -> str:
@@ -208,42 +194,3 @@ def _required(row: Row, column: str) -> str:
     if text := _optional(row, column):
         return text
     raise BadRow(f"this row has nothing in '{column}'.", "Fill it in, or delete the row.")
-
-
-def _last_part(answer: str) -> str:
-    """A worked answer that ends `#### 18` means 18."""
-    marked = re.search(r"(?:^|\s)####[ \t]*([^#\s].*)\Z", answer)
-    return marked[1] if marked else answer
-
-
-def _number(answer: str, among_decimal_commas: bool) -> str:
-    if read_number(answer) is None:
-        raise BadRow(f"the answer {answer[:60]!r} is not one number.", "Correct it, or use another `match`.")
-    if among_decimal_commas and _THOUSANDS_OR_DECIMALS.fullmatch(answer):
-        message = f"'{answer}' may be thousands or decimals, since other rows have decimal commas."
-        raise BadRow(message, "Write it without a thousands separator, or with a fourth decimal.")
-    return answer
-
-
-def _letter(answer: str, choices: list[str]) -> str:
-    letters = ascii_uppercase[: len(choices) or None]
-    if len(answer) == 1 and answer in letters and answer not in choices:
-        return answer
-    same = [letter for letter, choice in zip(letters, choices, strict=False) if choice == answer]
-    alike = [letter for letter, choice in zip(letters, choices, strict=False) if tidy(choice) == tidy(answer)]
-    if len(found := same or alike) == 1:
-        return found[0]
-    if len(bare := answer.strip("(). ").upper()) == 1 and bare in letters:
-        return bare
-    fix = f"Give a letter from A to {letters[-1]}, or the text of one of the `choices`."
-    if answer.isdigit():
-        fix += " A position could count from 0 or from 1."
-    raise BadRow(f"the answer {answer[:60]!r} is not one of the choices.", fix)
-
-
-def _check_pattern(pattern: str) -> None:
-    try:
-        re.compile(pattern)
-    except (re.error, OverflowError, RecursionError) as error:
-        fix = "Put a backslash before a bracket or sign that is meant as text."
-        raise BadRow(f"{pattern[:60]!r} is not a regular expression: {error}.", fix) from None
