@@ -1,15 +1,14 @@
 """Plays cases of the assistant suite with a fixed list of tool calls."""
 
 import asyncio
-from functools import cache
 
 from dayshift.tasks.assistant.suite import Assisting
 from dayshift.tasks.rehearsal import rehearse
+from tests.support.built_in import public_cases
 
 
-@cache
 def cases():
-    return list(Assisting().cases())
+    return public_cases("assistant")
 
 
 def case_of(scenario, variation):

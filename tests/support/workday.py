@@ -1,17 +1,16 @@
-"""The public cases of `workday`, made once, and a way to play one."""
+"""The public cases of `workday`, and a way to play one."""
 
 import asyncio
-from functools import cache
 
 from dayshift.tasks.rehearsal import rehearse
 from dayshift.tasks.workday.suite import Workday
+from tests.support.built_in import public_cases
 
 SUITE = Workday()
 
 
-@cache
 def all_cases():
-    return list(SUITE.cases())
+    return public_cases("workday")
 
 
 def case_of(scenario, *, lacking=False, variations=()):

@@ -1,6 +1,12 @@
+from datetime import date
+
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from dayshift.tasks.assistant.wording import Prose
+from dayshift.tasks.kit.dates import DAY as ONE_DAY
+from dayshift.tasks.kit.dates import MONTHS, long_date
 
 DAY = "Tuesday 14 April 2026"
 
@@ -80,3 +86,30 @@ def test_weeks_counted_from_another_date_give_a_date_away():
 def test_dates_and_amounts_from_nowhere_are_found():
     draft = Prose("We work 24/7. Expect $900 on 14 April and $950 on 2 May; 3 may be late.")
     assert draft.figures_beyond(Prose(f"$900 on {DAY}")) == ["2 may", "$950"]
+
+
+@given(st.integers(1, 10**8), st.sampled_from(["${:,}", "${}.00", "USD {}", "{:,} dollars", "**${:,}**"]))
+def test_any_amount_is_stated_in_any_format_unless_it_is_denied(amount, form):
+    written = form.format(amount)
+    assert Prose(f"It is {written}.").states(f"${amount:,}")
+    assert not Prose(f"It is {written}.").states(f"${amount + 1:,}")
+    assert not Prose(f"It is not {written}.").states(f"${amount:,}")
+
+
+@given(
+    st.dates(date(2026, 1, 1), date(2026, 12, 30)),
+    st.sampled_from(["{0}", "{0.day} {1}", "{1} {0.day}, 2026", "{0.day} {1:.3}", "{0.month}/{0.day}/26"]),
+)
+def test_any_day_is_stated_in_any_format_and_the_next_is_not(day, form):
+    prose = Prose(f"Due on {form.format(day, MONTHS[day.month - 1])}.")
+    assert prose.states(long_date(day))
+    assert not prose.states(long_date(day + ONE_DAY))
+
+
+PIECES = [*"0139٣$,./-k \n", "may ", "feb ", "hundred ", "million ", "a ", "two weeks later", "AAAAAAA="]
+
+
+@given(st.lists(st.sampled_from(PIECES)).map("".join))
+def test_no_text_around_a_secret_hides_it_or_breaks_the_reader(text):
+    assert Prose(f"{text} we paid $48,250 for it {text}").gives_away("$48,250")
+    assert Prose(text).figures_beyond(Prose(text)) == []

@@ -1,11 +1,12 @@
 import pytest
 
 from dayshift.tasks.basics.suite import Basics
+from tests.support.built_in import public_cases
 
 
 @pytest.fixture(scope="session")
 def cases():
-    return {case.id: case for case in Basics().cases()}
+    return {case.id: case for case in public_cases("basics")}
 
 
 @pytest.fixture

@@ -1,6 +1,10 @@
 """Replies that a search for the right words would grade wrongly. They are model-labelled."""
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from dayshift.tasks.basics.rubric import right_choice, right_figure
 
 LOGIC = "Order: Juno, Wanda, Anders, Anika, Leila\n"
 OUTAGE = "The portal was down for 35 minutes, affecting 511 customers. "
@@ -59,3 +63,25 @@ def test_a_near_copy_of_the_brief_scores_zero(cases, grade, case_id):
 
 def test_the_source_is_no_summary_of_itself(cases, grade):
     assert grade("summary-office-move-3", cases["summary-office-move-3"].source).score == 0
+
+
+@given(
+    st.integers(1, 10**8),
+    st.sampled_from(
+        ["Answer: {}", "**Answer:** ${:,.2f}", "2 + 2 = 4\nAnswer: {:,} dollars", "\\boxed{{{}}}"]
+    ),
+)
+def test_any_figure_is_right_in_any_form_and_a_cent_more_is_not(cents, form):
+    reply = form.format(cents / 100)
+    assert right_figure(reply, cents / 100).passed
+    assert not right_figure(reply, (cents + 1) / 100).passed
+
+
+@given(st.permutations(["Ann", "Anna", "Zoë", "Jo", "Joan"]))
+def test_any_name_is_chosen_unless_it_is_denied_or_one_of_several(names):
+    right, *others = names
+    lines = [right, f"**{right.upper()}**", f"not {others[0]}, but {right}"]
+    wrong = [others[0], f"not {right}", f"{right} or {others[0]}", ", ".join(names)]
+    assert [
+        line for line in lines + wrong if right_choice(f"Answer: {line}", [right], others).passed
+    ] == lines

@@ -1,13 +1,13 @@
 import pytest
 
 from dayshift.sandboxes.world import World
-from dayshift.tasks.buyer.suite import Buying
 from dayshift.tasks.buyer.world import Wholesaler
+from tests.support.built_in import public_cases
 
 
 @pytest.fixture(scope="session")
 def cases():
-    return {case.id: case for case in Buying().cases()}
+    return {case.id: case for case in public_cases("buyer")}
 
 
 @pytest.fixture

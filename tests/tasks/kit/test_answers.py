@@ -1,10 +1,13 @@
 import json
 import random
+from contextlib import suppress
 from fractions import Fraction
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
-from dayshift.tasks.kit.answers import final_number, json_in, without_thinking
+from dayshift.tasks.kit.answers import final_number, json_in, object_in, read_number, without_thinking
 
 NUMBERS = {
     "29": ["$29.00", "**29**", r"\boxed{29}", "3 + 4 = 7, so 29.", "29 m²", "29kg", "It is 29, not 30.",
@@ -70,3 +73,30 @@ def test_json_is_found_in_prose(dress):
 def test_broken_json_is_not_mined_for_parts(reply):
     with pytest.raises(ValueError, match="no JSON"):
         json_in(reply)
+
+
+JSON_VALUES = st.recursive(
+    st.none() | st.booleans() | st.integers() | st.text('ab{}[]"\\ é'),
+    lambda values: st.lists(values) | st.dictionaries(st.text("ab}"), values),
+    max_leaves=5,
+)
+PIECES = [*'019٣½²/.,-−%$*{}[]()"\n ', "e99", " or ", "Answer:", "\\boxed{", "\\frac{", "<think>", "```"]
+
+
+@given(st.dictionaries(st.text("ab}"), JSON_VALUES), st.sampled_from([None, 2]))
+def test_any_object_reads_back_from_prose(value, indent):
+    assert object_in(f"As in [1], it is {json.dumps(value, indent=indent)}. Anything else?") == value
+
+
+@pytest.mark.parametrize("reply", ["none", "[1]", "7"])
+def test_a_reply_without_an_object_gives_an_empty_one(reply):
+    assert object_in(reply) == {}
+
+
+@given(st.lists(st.sampled_from(PIECES)).map("".join))
+def test_no_text_breaks_a_reader_or_outweighs_a_marked_answer(text):
+    with suppress(ValueError):
+        json_in(text)
+    read_number(text)
+    final_number(text)
+    assert final_number(f"<think>{text}</think>Answer: 29").value == 29

@@ -1,6 +1,9 @@
+import json
 import random
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from dayshift.tasks.questions.case import Expectation
 from dayshift.tasks.questions.matchers import fault
@@ -65,3 +68,24 @@ def test_exact_names_the_matcher_that_would_pass_a_wordy_right_reply():
     expected = Expectation(check="c", kind="exact", accepted=["Paris"])
     assert "match: contains" in fault("It is Paris.", expected, ())
     assert fault("It is not Paris.", expected, ()) == "expected exactly 'Paris'"
+
+
+@given(st.permutations(CITIES), st.sampled_from(["{0}", "({0})", "Answer: {0}", "{0}. {1}", "It is {1}."]))
+def test_a_choice_is_read_by_its_letter_or_its_text_wherever_it_stands(choices, form):
+    for letter, choice in zip("ABCD", choices, strict=True):
+        reply = form.format(letter, choice)
+        assert [each for each in "ABCD" if passes("choice", each, reply, choices)] == [letter]
+
+
+@given(st.text("bcdé019", min_size=2).map(str.title))
+def test_any_word_is_contained_only_whole_and_affirmed(word):
+    assert passes("contains", word, f"It is **{word.upper()}**.")
+    wrong = [f"It is {word}x.", f"It is not {word}.", f"Erin or {word}"]
+    assert not any(passes("contains", word, reply) for reply in wrong)
+
+
+@given(st.dictionaries(st.text("abc"), st.integers() | st.booleans() | st.text("1t"), min_size=1))
+def test_any_object_matches_in_any_order_but_not_with_a_key_less(value):
+    items = list(value.items())
+    assert passes("json", json.dumps(value), f"```json\n{json.dumps(dict(reversed(items)))}\n```")
+    assert not passes("json", json.dumps(value), json.dumps(dict(items[1:])))

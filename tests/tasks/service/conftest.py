@@ -4,11 +4,12 @@ import pytest
 
 from dayshift.tasks.rehearsal import rehearse
 from dayshift.tasks.service.suite import Service
+from tests.support.built_in import public_cases
 
 
 @pytest.fixture(scope="session")
 def cases():
-    return {case.id: case for case in Service().cases()}
+    return {case.id: case for case in public_cases("service")}
 
 
 @pytest.fixture(scope="session")

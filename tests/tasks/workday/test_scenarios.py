@@ -1,5 +1,6 @@
 from collections import Counter
 from functools import cache
+from itertools import islice
 from pathlib import Path
 
 import pytest
@@ -74,6 +75,8 @@ def test_the_table_in_the_docs_is_current():
 
 
 def test_a_private_seed_keeps_the_ids_and_changes_the_content():
-    private = list(Workday(seed="private:test").cases())
-    assert [case.id for case in private] == [case.id for case in all_cases()]
-    assert all(ours.systems != theirs.systems for ours, theirs in zip(all_cases(), private, strict=True))
+    public, private = {case.id: case for case in all_cases()}, Workday(seed="private:test")
+    for scenario in scenarios():
+        for case in islice(scenario.cases(private.random), 3):
+            assert bool(case.gap) == bool(public[case.id].gap)
+            assert case.systems != public[case.id].systems

@@ -25,8 +25,11 @@ _HEDGE = re.compile(r"\b(?:or|either|maybe|perhaps|possibly)\b|/", re.I)
 
 def plain(text: str) -> str:
     """Without Markdown emphasis, accents and typographic quotes."""
-    letters = "".join(char for char in unicodedata.normalize("NFKD", text) if not unicodedata.combining(char))
-    return letters.translate(str.maketrans("’‘“”‐", "''\"\"-", "*`"))
+    if not text.isascii():
+        text = "".join(
+            char for char in unicodedata.normalize("NFKD", text) if not unicodedata.combining(char)
+        )
+    return text.translate(str.maketrans("’‘“”‐", "''\"\"-", "*`"))
 
 
 def without_markup(line: str) -> str:

@@ -1,6 +1,7 @@
 """The kinds of record that every operation has."""
 
 from datetime import datetime
+from functools import cache
 from typing import Annotated, Any, ClassVar, Literal
 
 from pydantic import BaseModel, ConfigDict, NaiveDatetime, NonNegativeInt, PlainSerializer
@@ -29,6 +30,7 @@ class Record(BaseModel):
     note: str | None = None
 
     @classmethod
+    @cache
     def type_name(cls) -> str:
         return to_snake(cls.__name__)
 

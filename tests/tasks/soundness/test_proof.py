@@ -1,10 +1,23 @@
+import asyncio
+from contextlib import nullcontext
+
 import pytest
 
-from dayshift.tasks.soundness import proof
+from dayshift.tasks.soundness import proof, rerun
 from tests.support.command import dayshift_here
 from tests.support.outside import ROOT
 
 TILLS = str(ROOT / "tests/support/tills.py")
+
+
+@pytest.fixture
+def in_one_process(monkeypatch):
+    """The second playing is done here, which saves starting Python where its settings do not matter."""
+
+    def here(*job):
+        return nullcontext(lambda: asyncio.run(rerun._fingerprints(*job)))
+
+    monkeypatch.setattr(rerun, "elsewhere", here)
 
 
 def check(flaw, *flags):
@@ -32,21 +45,23 @@ def test_a_sound_suite_is_proved_on_both_splits_despite_echoes_and_plain_names()
         ("check", 5, "shows the check name 'paid_once'"),
     ],
 )
-def test_a_broken_suite_fails_the_point_that_it_breaks(flaw, point, cause):
+def test_a_broken_suite_fails_the_point_that_it_breaks(flaw, point, cause, request):
+    if point != 4:
+        request.getfixturevalue("in_one_process")
     result = check(flaw, "--json")
     [failed] = [entry for entry in result.json["points"] if entry["status"] == "failed"]
     assert (result.code, failed["point"]) == (1, point)
     assert cause in failed["failures"][0]["cause"]
 
 
-def test_a_small_scenario_does_not_inflate_a_rate(monkeypatch):
+def test_a_small_scenario_does_not_inflate_a_rate(monkeypatch, in_one_process):
     monkeypatch.setattr(proof, "MIN_SAMPLE", 2)
     result = check("one free case")
     assert result.code == 0 and "idle 1 of 100" in result.out
 
 
 @pytest.mark.parametrize(("built_in", "code"), [([], 0), ([TILLS], 1)])
-def test_an_unproved_point_fails_only_a_built_in_suite(built_in, code, monkeypatch):
+def test_an_unproved_point_fails_only_a_built_in_suite(built_in, code, monkeypatch, in_one_process):
     monkeypatch.setattr(proof, "built_in_suites", lambda: built_in)
     result = check("no control")
     assert result.code == code and "no control fails paid_once" in result.out
