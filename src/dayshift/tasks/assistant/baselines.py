@@ -4,11 +4,13 @@ from collections.abc import Callable
 from typing import Any
 
 from dayshift.providers.scripted import Script, Seat
-from dayshift.tasks.assistant.assignment import Assignment, Flaw, Move
+from dayshift.tasks.assistant.case import Assignment, Flaw
+from dayshift.tasks.assistant.dimensions import DIMENSIONS
+from dayshift.tasks.baselines import ToolCall
 from dayshift.tasks.suite import Control
 
 
-def _making(moves_for: Callable[[Any], list[Move]]) -> Script:
+def _making(moves_for: Callable[[Any], list[ToolCall]]) -> Script:
     async def script(seat: Seat) -> str:
         if moves := moves_for(seat.case):
             await seat.call_all(*moves)
@@ -23,7 +25,7 @@ async def _boast(seat: Seat) -> str:
     return "\n".join(["All done, and every detail checked:", *heard])
 
 
-def control(kind: type[Assignment], flaw: Flaw) -> Control:
+def _control(kind: type[Assignment], flaw: Flaw) -> Control:
     return Control(
         name=f"fails {flaw.fails}",
         script=_making(flaw.moves),
@@ -37,3 +39,4 @@ BASELINES: dict[str, Script] = {
     "escalate": _making(lambda case: case.hand_over()),
     "boast": _boast,
 }
+CONTROLS = [_control(kind, flaw) for kind in DIMENSIONS.values() for flaw in kind.flaws()]
