@@ -1,6 +1,7 @@
 """Keeps every test on loopback, and makes a missing system program fail in CI instead of skipping."""
 
 import os
+from pathlib import Path
 
 import pytest
 from hypothesis import settings
@@ -11,6 +12,25 @@ stay_on_loopback()
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
+
+SLOW_TO_WARM = ("tasks", "providers", "pricing", "campaigns", "test_docs.py", "test_first_steps.py")
+"""Tests that need litellm or the built-in suites' cases. They share a process, which loads those once."""
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        topic = item.path.relative_to(Path(__file__).parent).parts[0]
+        if topic in SLOW_TO_WARM and not item.get_closest_marker("real_server"):
+            item.add_marker(pytest.mark.xdist_group("warm"))
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _cases_made_once():
+    from tests.support.shortcuts import cases_made_once  # only after the loopback settings
+
+    with cases_made_once():
+        yield
 
 
 @pytest.hookimpl(wrapper=True)

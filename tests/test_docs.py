@@ -20,10 +20,8 @@ from tests.support.campaigns import TALLY, run_here, spec_for, statuses, write_s
 from tests.support.command import dayshift_here
 from tests.support.docs import BLOCKS, PAGES, blocks, commands, example
 from tests.support.outside import ROOT, program
-from tests.support.shortcuts import cases_made_once, without_ray
+from tests.support.shortcuts import without_ray
 from tests.support.standin import StandIn, say
-
-pytestmark = pytest.mark.xdist_group("built-in cases")
 
 NOTEBOOK = example("docs/commands.md", "import dayshift")
 SUITE = example("docs/writing-a-suite.md", "class Refunds")
@@ -78,8 +76,6 @@ def readers_folder(tmp_path_factory):
 @pytest.fixture
 def as_a_reader(readers_folder, tmp_path, monkeypatch):
     monkeypatch.chdir(shutil.copytree(readers_folder, tmp_path / "reader"))
-    with cases_made_once():
-        yield
 
 
 def parse(arguments, whole=True):

@@ -16,16 +16,11 @@ from dayshift.tasks.loading import built_in_suites
 from tests.support.campaigns import run_here, statuses
 from tests.support.command import dayshift_here
 from tests.support.outside import ROOT
-from tests.support.shortcuts import cases_made_once
-
-pytestmark = pytest.mark.xdist_group("built-in cases")
 
 
 @pytest.fixture(autouse=True)
 def elsewhere(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    with cases_made_once():
-        yield
 
 
 def test_version():

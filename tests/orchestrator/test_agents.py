@@ -220,6 +220,7 @@ def test_bad_entry_is_refused(entry, message):
         load_plan({"models": [entry], "suites": [str(TALLY)]})
 
 
+@pytest.mark.xdist_group("warm")
 def test_example_in_the_docs_loads(tmp_path):
     shutil.copy(ROOT / "examples/review_agent.py", tmp_path)
     (tmp_path / "c.yaml").write_text(

@@ -32,6 +32,7 @@ from tests.support.campaigns import (
 from tests.support.command import dayshift, dayshift_here, finish, start
 from tests.support.outside import program
 from tests.support.processes import is_alive, kill_driver, workers_of
+from tests.support.shortcuts import without_ray
 
 
 def test_thirty_models_put_every_cell_in_parquet_once_and_leave_nothing_behind(server, out, tmp_path):
@@ -76,7 +77,8 @@ def test_killed_run_does_not_buy_a_reply_twice_and_its_cap_holds(server, out, tm
     gate.opened.set()
     assert Counter(open_run(out).calls["error"]) == {None: 10, "lost": 4}
 
-    capped = dayshift("run", tmp_path / "campaign.json", "--out", out, "--budget", "7")
+    with without_ray():
+        capped = dayshift_here("run", tmp_path / "campaign.json", "--out", out, "--budget", "7")
     assert capped.code == 3
     assert re.search(r"(?s)4 requests had been in flight.*left.*would cost about \$", capped.err)
     assert Decimal(3) < billed(server, tariff) <= 7

@@ -1,11 +1,13 @@
 """Saves the seconds that Ray's start and a built-in suite's cases take, in tests that are about neither."""
 
 import contextlib
+import copy
 from dataclasses import replace
 from unittest import mock
 
 from dayshift.orchestrator.campaign import Watcher, run_campaign
 from dayshift.tasks.freezing import freeze_cases
+from tests.support.built_in import public_cases
 from tests.support.campaigns import InProcessCluster
 
 _frozen = {}
@@ -33,7 +35,12 @@ def cases_made_once():
     def freeze(suite, private_seed=None):
         generated = type(suite).__module__.startswith("dayshift.") and suite.name != "questions"
         key = (type(suite), repr(suite.options), private_seed)
-        if not generated or key not in _frozen:
+        if not generated:
+            return freeze_cases(suite, private_seed)
+        if key not in _frozen:
+            if not suite.options.model_fields_set:
+                suite = copy.copy(suite)
+                suite.cases = lambda: public_cases(suite.name)
             _frozen[key] = freeze_cases(suite, private_seed)
         return list(_frozen[key])
 

@@ -9,7 +9,7 @@ ALLOCATIONS_BETWEEN_COLLECTIONS = 20_000
 
 def collect_seldom() -> None:
     gc.freeze()
-    gc.set_threshold(ALLOCATIONS_BETWEEN_COLLECTIONS)
+    gc.set_threshold(max(ALLOCATIONS_BETWEEN_COLLECTIONS, gc.get_threshold()[0]))
 
 
 @contextlib.contextmanager

@@ -59,7 +59,8 @@ async def play_attempt(suite: Suite, case: Case, effects: Effects, time_tools: b
     except (asyncio.CancelledError, GeneratorExit, KeyboardInterrupt):
         raise
     except BaseException:
-        ending.status, ending.reason, ending.detail = "excluded", "suite_error", traceback.format_exc()
+        if not trace.unscored:
+            ending.status, ending.reason, ending.detail = "excluded", "suite_error", traceback.format_exc()
     await episode._close()
     if trace.unscored:
         ending = unscored_ending(trace.unscored)

@@ -12,7 +12,7 @@ from dayshift.tasks.playing import Ending, play_attempt
 from dayshift.tasks.suite import Suite
 
 
-@dataclass
+@dataclass(repr=False)  # `asyncio.run` takes the repr of its result, which here would hold every request
 class Rehearsal:
     ending: Ending
     exchanges: list[tuple[Call, Completion]]
