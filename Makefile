@@ -17,7 +17,7 @@ demo: install
 	$(BIN)/dayshift run campaigns/demo.yaml
 
 test: install
-	$(BIN)/pytest -n auto --maxprocesses 4 --dist loadgroup
+	$(BIN)/pytest -n 3 --dist loadgroup
 
 lint: install
 	$(BIN)/ruff check .

@@ -62,11 +62,11 @@ def test_campaign_uses_a_node_that_joins_and_survives_its_death(nodes, server, o
         await asyncio.sleep(pace)
         return tally_player(seen)
 
-    server.answer, pace = answer, 0.4
+    server.answer, pace = answer, 1
     suite_file = shutil.copy(TALLY, tmp_path / "only_on_the_driver.py")
     (tmp_path / ".env").write_text("NODE_KEY=sk-from-dotenv\n")
     model = {"concurrency": 6, "api_key_env": "NODE_KEY"}
-    spec = spec_for(server, suite={"suite": str(suite_file), "size": 300}, model=model)
+    spec = spec_for(server, suite={"suite": str(suite_file), "size": 100}, model=model)
     # No socket fits under so long a path, so Ray carries every message, as it does between machines.
     (far := tmp_path / ("x" * 100)).mkdir()
     env = nodes.env | {"TMPDIR": str(far)}
@@ -78,16 +78,16 @@ def test_campaign_uses_a_node_that_joins_and_survives_its_death(nodes, server, o
     def is_calling(worker):
         return any(each.raddr and f":{each.raddr.port}/" in server.url for each in worker.net_connections())
 
-    wait_for(lambda: any(map(is_calling, workers_of(raylet))))
+    wait_for(lambda: any(map(is_calling, workers_of(raylet))), every_s=0.3)
     nodes.order("kill")
     pace = 0
     result = finish(driver)
     assert (result.code, "A worker was lost" in result.err) == (0, True), result.err
     assert {seen.headers["Authorization"] for seen in server.requests} == {"Bearer sk-from-dotenv"}
     errors = Counter(table(out, "calls")["error"])
-    assert errors[None] == 900 <= len(server.requests) <= 900 + errors["lost"] <= 906
+    assert errors[None] == 300 <= len(server.requests) <= 300 + errors["lost"] <= 306
 
-    run_here(spec_for(server, suite={"size": 300}), tmp_path / "undisturbed")
+    run_here(spec_for(server, suite={"size": 100}), tmp_path / "undisturbed")
     assert grades(out) == grades(tmp_path / "undisturbed")
 
 

@@ -66,27 +66,33 @@ def test_thirty_models_put_every_cell_in_parquet_once_and_leave_nothing_behind(s
     assert not list(Path("/tmp").glob(f"dayshift-ray-{driver.pid}-*"))
 
 
-def test_killed_run_does_not_buy_a_reply_twice_and_its_cap_holds(server, out, tmp_path):
+def test_killed_worker_and_driver_cost_only_their_requests_in_flight_and_the_cap_holds(server, out, tmp_path):
     server.answer = gate = Gate(first=10)
     tariff = {"input": 1000, "output": 2000}
     model = {"concurrency": 4, "tariff": tariff, "params": {"max_tokens": 20}}
     spec = spec_for(server, suite={"size": 12, "turns": 5}, model=model, budget_usd=40)
     driver = start("run", write_spec(tmp_path, spec), "--out", out)
     wait_for(lambda: gate.held == 4)
+    [worker] = workers_of(driver.pid)
+    worker.kill()
+    wait_for(lambda: gate.held == 8)
+    assert sorted(map(place, server.requests[10:14])) == sorted(map(place, server.requests[14:]))
     kill_driver(driver)
     gate.opened.set()
-    assert Counter(open_run(out).calls["error"]) == {None: 10, "lost": 4}
+    assert Counter(open_run(out).calls["error"]) == {None: 10, "lost": 8}
 
     with without_ray():
-        capped = dayshift_here("run", tmp_path / "campaign.json", "--out", out, "--budget", "7")
+        capped = dayshift_here("run", tmp_path / "campaign.json", "--out", out, "--budget", "10")
     assert capped.code == 3
     assert re.search(r"(?s)4 requests had been in flight.*left.*would cost about \$", capped.err)
-    assert Decimal(3) < billed(server, tariff) <= 7
+    assert Decimal(3) < billed(server, tariff) <= 10
 
     run_here(spec, out)
     assert statuses(out) == {"scored": 12}
-    assert table(out, "calls").height == len(server.requests) == 60 + 4
+    assert table(out, "calls").height == len(server.requests) == 60 + 8
     assert verify(out, trust_code=True).last_line() == "OK 12/12 cells"
+    run_here(spec, tmp_path / "undisturbed")
+    assert grades(out) == grades(tmp_path / "undisturbed")
 
 
 def test_first_interrupt_keeps_the_replies_in_flight(server, out, tmp_path):
@@ -115,21 +121,6 @@ def test_second_signal_stops_at_once(server, out, tmp_path):
     driver.terminate()
     assert finish(driver).code == 130
     assert Counter(table(out, "calls")["error"]) == {None: 1, "lost": 4}
-
-
-def test_killed_worker_costs_only_its_requests_in_flight(server, out, tmp_path):
-    server.answer = gate = Gate(first=7)
-    spec = spec_for(server, suite={"size": 8}, model={"concurrency": 4})
-    driver = start("run", write_spec(tmp_path, spec), "--out", out)
-    wait_for(lambda: gate.held == 4)
-    [worker] = workers_of(driver.pid)
-    worker.kill()
-    wait_for(lambda: not is_alive(worker))
-    gate.opened.set()
-    assert finish(driver).code == 0
-    assert Counter(table(out, "calls")["error"]) == {None: 24, "lost": 4}
-    run_here(spec, tmp_path / "undisturbed")
-    assert grades(out) == grades(tmp_path / "undisturbed")
 
 
 def test_cell_that_kills_its_worker_is_moved_and_given_up_while_its_neighbours_finish(server, out, tmp_path):

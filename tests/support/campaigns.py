@@ -100,11 +100,11 @@ def billed(server, tariff):
     return Decimal(per_million) / 10**6
 
 
-def wait_for(condition, seconds=120):
+def wait_for(condition, seconds=120, every_s=0.05):
     deadline = time.monotonic() + seconds
     while not condition():
         assert time.monotonic() < deadline, "waited in vain"
-        time.sleep(0.05)
+        time.sleep(every_s)
 
 
 class Notes(Watcher):
