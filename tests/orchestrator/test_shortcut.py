@@ -1,5 +1,7 @@
 import asyncio
+import multiprocessing
 import tempfile
+import time
 from pathlib import Path
 
 import pytest
@@ -62,6 +64,40 @@ def test_a_closed_socket_is_a_lost_worker():
 
     with pytest.raises(WorkerLost):
         asyncio.run(exchange())
+
+
+def test_a_worker_that_fails_to_answer_is_lost_at_once():
+    class Failing(Echo):
+        async def news(self):
+            raise TypeError("cannot pickle")
+
+    async def exchange():
+        handle = await with_shortcut(worker := Failing())
+        with pytest.raises(WorkerLost):
+            await asyncio.wait_for(handle.call("poll", b""), 5)
+        await asyncio.gather(worker.serving, return_exceptions=True)
+        handle.kill()
+
+    asyncio.run(exchange())
+
+
+@pytest.mark.filterwarnings("ignore:.*fork.*")
+def test_a_process_that_suite_code_forked_does_not_hide_the_workers_end():
+    async def exchange():
+        handle = await with_shortcut(worker := Echo())
+        await asyncio.sleep(0)
+        child = multiprocessing.get_context("fork").Process(target=time.sleep, args=(60,))
+        child.start()
+        try:
+            worker.serving.cancel()
+            with pytest.raises(WorkerLost):
+                await asyncio.wait_for(handle.call("poll", b""), 5)
+        finally:
+            child.kill()
+            child.join()
+            handle.kill()
+
+    asyncio.run(exchange())
 
 
 def test_a_worker_on_another_machine_keeps_its_handle_and_no_socket_is_left(temporary):

@@ -6,6 +6,7 @@ Ray still starts, watches and kills the worker, and carries the messages of work
 
 import asyncio
 import contextlib
+import os
 import socket
 import struct
 import tempfile
@@ -48,7 +49,7 @@ class _Shortcut:
         try:
             return (await _read(self._reader))[1] if method == "poll" else None
         except (EOFError, OSError):
-            raise WorkerLost("its process ended") from None
+            raise WorkerLost("its process ended, or failed to answer") from None
 
     def kill(self) -> None:
         self._writer.transport.abort()
@@ -56,32 +57,38 @@ class _Shortcut:
 
 
 async def connect_to_ledger(path: str) -> Streams | None:
-    try:
-        return await asyncio.open_unix_connection(path) if hasattr(socket, "AF_UNIX") else None
-    except OSError:
+    if not hasattr(socket, "AF_UNIX"):
         return None
+    connection = socket.socket(socket.AF_UNIX)
+    try:
+        connection.connect(path)
+    except OSError:
+        connection.close()
+        return None
+    # A process that suite code forks would hold the socket open, and so hide this worker's death.
+    os.register_at_fork(after_in_child=connection.close)
+    return await asyncio.open_unix_connection(sock=connection)
 
 
 async def serve_ledger(
     streams: Streams, push: Callable[[bytes], Awaitable[None]], news: Callable[[], Awaitable[bytes]]
 ) -> None:
-    """The worker's end. Returns when the ledger is gone."""
+    """The worker's end. Returns when the ledger is gone. Any failure closes the socket, which tells it."""
     reader, writer = streams
 
     async def answer() -> None:
         _write(writer, await news(), wants_answer=False)
 
-    answering = None
     try:
-        with contextlib.suppress(EOFError, OSError):
+        async with asyncio.TaskGroup() as answers:
             while True:
                 wants_answer, batch = await _read(reader)
                 await push(batch)
                 if wants_answer:
-                    answering = asyncio.create_task(answer())
+                    answers.create_task(answer())
+    except* (EOFError, OSError):
+        pass
     finally:
-        if answering:
-            answering.cancel()
         writer.transport.abort()
 
 
