@@ -79,6 +79,9 @@ class PlannedSuite:
     def differs_only_in_roles(self, digest: str) -> bool:
         return digest != self.digest and digest.split(ROLES_MARK)[0] == self.digest.split(ROLES_MARK)[0]
 
+    def has_the_roles_of(self, digest: str) -> bool:
+        return digest.partition(ROLES_MARK)[2] == self.digest.partition(ROLES_MARK)[2]
+
     @cached_property
     def options(self) -> dict[str, Any]:
         return dict(self.suite.options.model_dump(mode="json", by_alias=True, exclude_unset=True))

@@ -12,14 +12,15 @@ from dayshift.orchestrator.backlog import Backlog, Work
 from dayshift.orchestrator.changes import RERUN_FIX, freeze, refuse_conflicts
 from dayshift.orchestrator.cluster import ray_cluster
 from dayshift.orchestrator.collector import collecting_seldom
-from dayshift.orchestrator.engine import Engine, setup_of
+from dayshift.orchestrator.engine import Engine
 from dayshift.orchestrator.handles import Cluster, HeadStart
 from dayshift.orchestrator.interrupts import Interrupts
+from dayshift.orchestrator.jobs import job_for, setup_of
 from dayshift.orchestrator.lanes import open_books
 from dayshift.orchestrator.ledger import Ledger
 from dayshift.orchestrator.progress import Progress
 from dayshift.orchestrator.replay import DIVERGED
-from dayshift.orchestrator.scheduler import CellPrice, Scheduler, job_for
+from dayshift.orchestrator.scheduler import CellPrice, Scheduler
 from dayshift.orchestrator.screening import screen
 from dayshift.phrases import counted
 from dayshift.store.folder import RunFolder

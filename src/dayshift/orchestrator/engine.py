@@ -9,10 +9,11 @@ from dayshift.campaigns.plan import Plan
 from dayshift.orchestrator.background import Background
 from dayshift.orchestrator.backlog import Work
 from dayshift.orchestrator.handles import Cluster
+from dayshift.orchestrator.jobs import job_for, setup_of
 from dayshift.orchestrator.ledger import Ledger
 from dayshift.orchestrator.pool import Pool, PoolSize
-from dayshift.orchestrator.protocol import Agent, Broke, Cast, Player, Setup, Stuck, SuiteSetup, ToLedger
-from dayshift.orchestrator.scheduler import Scheduler, job_for
+from dayshift.orchestrator.protocol import Broke, Stuck, ToLedger
+from dayshift.orchestrator.scheduler import Scheduler
 from dayshift.orchestrator.screening import screen
 from dayshift.store.writer import RunWriter
 
@@ -21,30 +22,6 @@ DISK_FULL = "disk_full"
 GRACE_S = 3.0
 """When stopping, how long episodes get to be graded after the last reply is in."""
 IDLE_TURN_S = 0.25
-
-
-def setup_of(plan: Plan, time_tools: bool = False) -> Setup:
-    models = plan.models.items()
-    cast = Cast(
-        suites={name: SuiteSetup(suite.code, suite.options) for name, suite in plan.suites.items()},
-        baselines={name: (model.baseline, model.spec.params) for name, model in models if model.baseline},
-        agents={
-            name: Agent(model.agent, model.spec.system, model.endpoint is not None)
-            for name, model in models
-            if model.agent
-        },
-        roles=plan.roles,
-        seed=plan.spec.seed,
-        time_tools=time_tools,
-    )
-    players = {
-        name: Player(model.endpoint, None if model.agent else model.spec.system, model.output_limit)
-        for name, model in models
-    }
-    retry = plan.spec.retry
-    return Setup(
-        cast, players, plan.environment, retry.attempts, retry.first_wait_s, plan.spec.hang_timeout_s
-    )
 
 
 class Engine:

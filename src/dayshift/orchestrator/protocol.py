@@ -60,6 +60,8 @@ class Recorded(NamedTuple):
 
     digest: str
     answer: Record
+    chat: int | None
+    clock: str | None
 
 
 class Job(NamedTuple):

@@ -7,11 +7,12 @@ from typing import Any, NamedTuple
 
 from dayshift.encoding import canonical, digest
 from dayshift.orchestrator.agents import ask_agent
-from dayshift.orchestrator.protocol import Agent, Cast, Job
+from dayshift.orchestrator.protocol import Agent, Cast, Job, Recorded
 from dayshift.providers.base import Completion, Message, ToolSchema
 from dayshift.providers.messages import with_instructions
 from dayshift.providers.scripted import ScriptedModel
 from dayshift.sandboxes.process import sandbox_problem
+from dayshift.store.journal import Record
 from dayshift.tasks.baselines import SLOPPY_RATE, baselines_of
 from dayshift.tasks.effects import CONTESTANT, Call, Command, Unscored
 from dayshift.tasks.freezing import thaw_case
@@ -64,7 +65,7 @@ class Replay:
     async def call(self, call: Call) -> Completion:
         callee, script = self._callee(call.role), self._scripts.get(call.role)
         scripted = script.answer(call.messages, call.tools, call.size_bytes) if script else None
-        if (reply := await self._replayed(call)) is not None:
+        if (reply := await self._replayed(call, scripted)) is not None:
             return Completion(reply["message"], reply["stop"])
         effect: Effect = Request(call, callee, scripted)
         if self._agent and call.role == CONTESTANT:
@@ -101,23 +102,35 @@ class Replay:
         result: dict[str, Any] = execution["result"] if execution else await self._perform(command)
         return result
 
-    async def _replayed(self, effect: Call | Command) -> dict[str, Any] | None:
+    async def _replayed(self, effect: Call | Command, scripted: Completion | None = None) -> Record | None:
         if effect.step >= len(self._recorded):
             return None
         recorded = self._recorded[effect.step]
-        if recorded.digest == effect.digest:
-            await asyncio.sleep(0)  # as a live effect does, so that an episode's tasks take the same turns
-            return recorded.answer
-        if effect.step < self._must_replay:
+        if effect.step >= self._must_replay and not _may_reuse(recorded, effect, scripted):
+            self._recorded = self._recorded[: effect.step]
+            return None
+        if recorded.digest != effect.digest:
             detail = f"step {effect.step + 1} now asks for {effect.digest}; on record is {recorded.digest}"
             raise Unscored("aborted", DIVERGED, detail)
-        self._recorded = self._recorded[: effect.step]
-        return None
+        await asyncio.sleep(0)  # as a live effect does, so that an episode's tasks take the same turns
+        return recorded.answer
 
     async def _perform(self, effect: Effect) -> Any:
         if isinstance(answer := await self._live(effect), Unscored):
             raise answer
         return answer
+
+
+def _may_reuse(recorded: Recorded, effect: Call | Command, scripted: Completion | None) -> bool:
+    """Whether a step of an earlier attempt is true of this one too."""
+    if recorded.digest != effect.digest:
+        return False
+    if isinstance(effect, Command):
+        return True
+    if scripted and scripted.message != recorded.answer["message"]:  # a script reads the case as well
+        return False
+    # The model sees neither, but transcripts show them and `verify` compares them.
+    return (recorded.chat, recorded.clock) == (effect.news["chat"], effect.news.get("clock"))
 
 
 def callees_of(job: Job, cast: Cast) -> dict[str, str]:

@@ -9,14 +9,11 @@ from itertools import chain
 from dayshift.campaigns.plan import Plan
 from dayshift.orchestrator.backlog import Backlog, Work
 from dayshift.orchestrator.cap import Cap
+from dayshift.orchestrator.jobs import is_isolated, job_for, keeps_state
 from dayshift.orchestrator.lanes import Lease
 from dayshift.orchestrator.ledger import BUDGET, Ledger
-from dayshift.orchestrator.protocol import Job, Recorded
 from dayshift.pricing.tariff import ZERO
-from dayshift.store.attempts import Step
 from dayshift.store.writer import RunWriter
-from dayshift.tasks.effects import CONTESTANT
-from dayshift.tasks.episode import BAD_ROLE_REPLY
 from dayshift.tasks.playing import Ending
 
 SHARED_STRIKES = 4
@@ -121,7 +118,7 @@ class Scheduler:
             queue.started += 1
         else:
             return False
-        if work.attempt_id is not None and _keeps_state(work, self._plan):
+        if work.attempt_id is not None and keeps_state(work, self._plan):
             self._ledger.restart(work)
         worker = min(self.load, key=self.load.__getitem__)
         lease = self._ledger.lend(work, worker)
@@ -200,47 +197,3 @@ class Scheduler:
             self.put_back(work) if is_isolated(work, self._plan) else suspects.append(work)
         self._ledger.outbox.pop(worker, None)
         return suspects
-
-
-def is_isolated(work: Work, plan: Plan) -> bool:
-    return work.isolated or plan.spec.isolation == "process"
-
-
-def _keeps_state(work: Work, plan: Plan) -> bool:
-    return any(plan.models[name].keeps_state for name in (work.cell.model, *plan.roles.values()))
-
-
-def _paid_steps(work: Work, plan: Plan, writer: RunWriter) -> tuple[list[Step], list[Step]]:
-    """The steps to replay, and an agent's own calls beyond them."""
-    if work.attempt_id is not None:
-        attempt = writer.attempt(writer.projection.open[work.attempt_id].last)
-    elif work.corrects is not None:
-        attempt = writer.attempt(work.corrects)
-        # A correction that failed before it bought anything must not hide what the attempt before it bought.
-        while attempt.corrected and not attempt.bought_anything:
-            work.corrects, attempt = attempt.header["corrects"], attempt.corrected
-    else:
-        return [], []
-    steps = attempt.steps
-    by_roles = [index for index, step in enumerate(steps) if step.asked.get("role", CONTESTANT) != CONTESTANT]
-    if by_roles and attempt.header["suite_digest"] != plan.suites[work.cell.suite].digest:
-        steps = steps[: by_roles[0]]
-    elif by_roles and attempt.end and attempt.end["reason"] == BAD_ROLE_REPLY:
-        steps = steps[: by_roles[-1]]
-    return steps, [step for step in attempt.inner_steps if step.asked["step"] >= len(steps)]
-
-
-def job_for(work: Work, lease: int, plan: Plan, writer: RunWriter) -> Job:
-    steps, inner = ([], []) if _keeps_state(work, plan) else _paid_steps(work, plan, writer)
-    return Job(
-        lease=lease,
-        model=work.cell.model,
-        suite=work.cell.suite,
-        observation=work.cell.observation,
-        case=work.case.body,
-        needs_sandbox=work.case.needs_sandbox,
-        recorded=[Recorded(step.asked["digest"], step.answer) for step in steps],
-        must_replay=len(steps) if work.attempt_id is not None else 0,
-        isolated=is_isolated(work, plan),
-        inner=[Recorded(step.asked["digest"], step.answer) for step in inner],
-    )
