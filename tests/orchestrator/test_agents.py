@@ -4,6 +4,7 @@ import shutil
 import threading
 from collections import Counter
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
 
 import pytest
 
@@ -33,6 +34,10 @@ TWO_CALLS = """
 def reply(messages, tools, client):
     client.complete(messages, tools)
     return client.complete(messages, tools)
+"""
+ASKS_A_CRITIC = """
+def reply(messages, tools, client):
+    return client.complete(messages, tools, role="critic" if "Case c0" in str(messages) else None)
 """
 
 
@@ -110,6 +115,42 @@ def test_changed_agent_is_not_mixed_with_the_old_one(out, agent_spec):
     run_here(agent_spec(TWO_CALLS), out)
     with pytest.raises(InputError, match="changed its agent"):
         run_here(agent_spec(TWO_CALLS + "# better"), out)
+
+
+@pytest.fixture
+def consulting(server, agent_spec):
+    """The suite declares another role, so its own digest does not cover the agent's."""
+
+    def spec(**roles):
+        spec = agent_spec(ASKS_A_CRITIC)
+        suite = TALLY.read_text().replace('    version = "1"', '    def roles(self): return ["judge"]')
+        (file := Path(spec["models"][0]["python"]).with_name("judged.py")).write_text(suite)
+        roles = {role: {"model": f"openai/{name}", "base_url": server.url} for role, name in roles.items()}
+        suites = [{"suite": str(file), "size": 2, "turns": 1}]
+        return spec | {"suites": suites, "roles": roles | {"judge": "baseline/reference"}}
+
+    return spec
+
+
+def test_new_model_for_a_role_voids_the_cells_in_which_an_agent_called_it(server, out, consulting):
+    run_here(consulting(critic="small", spare="x"), out)
+    run_here(consulting(critic="small", spare="y"), out)
+    with pytest.raises(InputError, match=r"'a' calls the role 'critic'.*voids 1 cell.*--rerun-changed"):
+        run_here(consulting(critic="large"), out)
+    run_here(consulting(critic="large"), out, rerun_changed=True)
+    run_here(consulting(critic="large"), out)
+    assert [seen.model for seen in server.requests[2:]] == ["large"]
+    assert verify(out, trust_code=True).last_line() == "OK 2/2 cells"
+
+
+def test_cell_that_a_role_voided_stays_void_if_its_rerun_never_begins(server, out, consulting):
+    run_here(consulting(critic="small"), out)
+    spec = consulting(critic="large")
+    spec["models"][0]["tariff"] = spec["roles"]["critic"]["tariff"] = TARIFF
+    run_here(spec, out, "0.001", rerun_changed=True)
+    assert statuses(out) == {"scored": 1, "pending": 1}
+    run_here(spec, out)
+    assert (statuses(out), server.requests[-1].model) == ({"scored": 2}, "large")
 
 
 def test_two_prompts_on_one_model_are_two_rows(server, out):

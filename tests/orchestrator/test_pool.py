@@ -7,6 +7,7 @@ from dayshift.campaigns.loading import load_plan
 from dayshift.orchestrator import pool
 from dayshift.orchestrator.campaign import Options, Watcher, run_campaign
 from dayshift.orchestrator.handles import NodeClosed, WorkerLost
+from dayshift.store.folder import RunFolder
 from tests.support.campaigns import InProcessCluster, spec_for, statuses
 
 
@@ -40,3 +41,23 @@ def test_worker_that_never_starts_is_an_error_and_spends_nothing(run_on, server)
     with pytest.raises(InputError, match="a worker cannot start"):
         run_on(Unwilling(WorkerLost))
     assert not server.requests
+
+
+def test_worker_that_was_started_early_is_ended_if_the_campaign_is_called_off(run_on, monkeypatch):
+    class Counting(InProcessCluster):
+        alive = 0
+
+        async def spawn(self, node):
+            self.alive += 1
+            return self
+
+        def kill(self):
+            self.alive -= 1
+
+    def fill_disk(*arguments):
+        raise OSError(28, "No space left on device")
+
+    monkeypatch.setattr(RunFolder, "write_tariffs", fill_disk)
+    with pytest.raises(InputError, match="No space left"):
+        run_on(cluster := Counting())
+    assert cluster.alive == 0

@@ -117,9 +117,10 @@ class Notes(Watcher):
 
 class _InProcessWorker:
     def __init__(self):
-        self._worker = Worker()
+        self._worker, self._used = Worker(), False
 
     async def call(self, method, *arguments):
+        self._used = True
         return await getattr(self._worker, method)(*pickle.loads(pickle.dumps(arguments)))
 
     def kill(self):
@@ -129,7 +130,8 @@ class _InProcessWorker:
             finally:  # when the campaign's loop ends, which would cut a plain task short
                 await self._worker.close()
 
-        self._closing = asyncio.ensure_future(close())
+        if self._used:
+            self._closing = asyncio.ensure_future(close())
 
 
 class InProcessCluster:

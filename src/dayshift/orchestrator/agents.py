@@ -82,7 +82,7 @@ async def ask_agent(
 
 
 async def _invoke(agent: Callable[..., Any], arguments: tuple[Any, ...], blocking: bool) -> Any:
-    arguments = arguments if takes_client(agent) else arguments[:2]
+    arguments = arguments if _takes_client(agent) else arguments[:2]
     if not blocking:
         return await agent(*arguments)
     # A thread of its own, since a shared pool would become a hidden limit on concurrency.
@@ -93,7 +93,7 @@ async def _invoke(agent: Callable[..., Any], arguments: tuple[Any, ...], blockin
         thread.shutdown(wait=False)
 
 
-def takes_client(agent: Callable[..., Any]) -> bool:
+def _takes_client(agent: Callable[..., Any]) -> bool:
     try:
         inspect.signature(agent).bind(None, None, None)
     except TypeError:

@@ -4,6 +4,7 @@ from dayshift.campaigns.plan import Plan
 from dayshift.orchestrator.backlog import Work
 from dayshift.store.folder import source_digest_of
 from dayshift.store.journal import Record
+from dayshift.store.projection import SUPERSEDED
 from dayshift.store.writer import RunWriter, now_us
 from dayshift.tasks.effects import CONTESTANT
 from dayshift.tasks.playing import Ending
@@ -23,7 +24,10 @@ class AttemptLog:
         """Returns the record's offset. A cell that was stopped before its first request stays as it was."""
         if ending.status == "aborted" and work.attempt_id is None:
             return None
-        return self.append(work, ending.steps, end_record(ending, self._sources[work.cell.suite]))
+        return self.append(work, ending.steps, _end_record(ending, self._sources[work.cell.suite]))
+
+    def supersede(self, work: Work, why: str) -> int:
+        return self.append(work, 0, _end_record(Ending("excluded", SUPERSEDED, why), None))
 
     def _header(self, work: Work, reused_steps: int) -> Record:
         suite, case = self._plan.suites[work.cell.suite], work.case
@@ -48,7 +52,7 @@ class AttemptLog:
         return header
 
 
-def end_record(ending: Ending, source_digest: str | None = None) -> Record:
+def _end_record(ending: Ending, source_digest: str | None) -> Record:
     return {
         "type": "end",
         "at": now_us(),

@@ -28,6 +28,10 @@ class Work:
     strikes: int = 0
     """The processes that have died while it ran in them, since it was last moved."""
 
+    def isolate(self) -> None:
+        """From now on it is played in a process of its own."""
+        self.isolated, self.strikes = True, 0
+
 
 class Past(NamedTuple):
     """A cell's highest attempt."""
@@ -58,8 +62,7 @@ class Backlog:
         for cell, past in _highest_attempts(tables).items():
             case = self._cases.get((cell.suite, cell.case))
             if case and cell.model in contestants and cell.observation <= plan.spec.observations:
-                holds = past.binding == self.binding(cell) and past.reason != SUPERSEDED
-                (self.current if holds else self.stale)[cell] = past
+                (self.current if self.holds(cell, past) else self.stale)[cell] = past
 
     def case(self, cell: Cell) -> FrozenCase:
         return self._cases[cell.suite, cell.case]
@@ -70,6 +73,10 @@ class Backlog:
             self._plan.models[cell.model].digest,
             self._plan.suites[cell.suite].digest,
         )
+
+    def holds(self, cell: Cell, past: Past) -> bool:
+        """Whether the attempt's own record says that it counts under today's plan."""
+        return past.binding == self.binding(cell) and past.reason != SUPERSEDED
 
     def is_recast(self, cell: Cell) -> bool:
         """Whether a stale cell differs only in a role's model, so the contestant's first replies hold."""
@@ -106,7 +113,9 @@ class Backlog:
         ]
 
     def unstarted(self, model: str) -> Iterator[Work]:
-        for cell, case in () if self._corrections else islice(self._plan.cells(model), self._pilot):
+        if self._corrections:
+            return
+        for cell, case in islice(self._plan.cells(model), self._pilot):
             if cell not in self.current:
                 past = self.stale.get(cell)
                 corrects = past.offset if past and self._may_reuse_replies(cell, past) else None

@@ -6,27 +6,24 @@ import time
 import uuid
 from collections.abc import Callable, Mapping
 from dataclasses import asdict
-from typing import TYPE_CHECKING, cast, get_args
+from typing import get_args
 
 import tenacity
 
-from dayshift.orchestrator.protocol import Ask, Commit, Setup, ToLedger
+from dayshift.orchestrator.protocol import Ask, Commit, Player, Setup, ToLedger
 from dayshift.orchestrator.replay import AgentAnswer, Answer, Effect, Request
-from dayshift.providers.base import Completion, Fault, Message, Provider, TransientFault, prompt_tokens
+from dayshift.providers import truncation
+from dayshift.providers.base import Completion, Fault, Provider, TransientFault
 from dayshift.providers.messages import with_instructions
 from dayshift.sandboxes import process
 from dayshift.store.journal import Record
 from dayshift.tasks.effects import CONTESTANT, Call, Command, Unscored
-
-if TYPE_CHECKING:
-    from dayshift.providers.service import ServiceProvider
 
 TRANSIENT = frozenset(get_args(TransientFault))
 MAX_BACKOFF_S = 60
 # A token is at least a byte. Beyond the bytes, servers add a chat template, and some a preamble on tools.
 TEMPLATE_TOKENS = 64
 TOOL_PREAMBLE_TOKENS = 600
-MIN_TRUNCATED_CHARACTERS = 2000
 
 
 class Caller:
@@ -38,7 +35,7 @@ class Caller:
         self._lease, self._setup, self._providers, self._send = lease, setup, providers, send
         self._waiting: asyncio.Future[None] | None = None
         self._revoked = False
-        self._session = uuid.uuid4()
+        self._episode_id = uuid.uuid4().hex
         self.performing = asyncio.Lock()
         self.idle_s = 0.0
         """How long the episode has run without an effect, as counted by the worker's watchdog."""
@@ -55,7 +52,7 @@ class Caller:
         async with self.performing:
             try:
                 if isinstance(effect, AgentAnswer):
-                    return await self._record_answer(*effect)
+                    return await self._commit_agent_answer(*effect)
                 return await (self._execute(effect) if isinstance(effect, Command) else self._call(effect))
             except Unscored as unscored:
                 return unscored
@@ -71,7 +68,7 @@ class Caller:
         await self._tell(Commit(self._lease, record | {"command": command.arguments, "result": result}))
         return result
 
-    async def _record_answer(self, call: Call, completion: Completion) -> Completion:
+    async def _commit_agent_answer(self, call: Call, completion: Completion) -> Completion:
         record = {
             "type": "answer",
             "step": call.step,
@@ -124,40 +121,22 @@ class Caller:
     async def _request(self, request: Request, first: bool) -> Completion | Fault:
         call, player = request.call, self._setup.players[request.callee]
         system = player.system if call.role == CONTESTANT and not request.inner else None
-        record: Record = {
-            "type": "request",
-            "step": call.step,
-            "role": call.role,
-            "callee": request.callee,
-            "digest": call.digest,
-            "max_input_tokens": call.size_bytes + len((system or "").encode()) + TEMPLATE_TOKENS,
-            "max_output_tokens": player.output_limit,
-        }
-        if first:
-            record |= {"inner": True} if request.inner else {"news": call.news}
-        if call.tools and player.endpoint and player.endpoint.transport == "litellm":
-            record["max_input_tokens"] += TOOL_PREAMBLE_TOKENS
-        if request.scripted and request.scripted.usage:
-            record["max_output_tokens"] = request.scripted.usage["output_tokens"]
+        record = _record_of_request(request, player, system, first)
         await self._tell(Ask(self._lease, record))
 
         started = time.perf_counter()
         messages = with_instructions(call.messages, system)
-        answer = request.scripted or await self._complete(request, messages)
-        committed = _record_of(answer, time.perf_counter() - started)
-        is_long = record["max_input_tokens"] > MIN_TRUNCATED_CHARACTERS
-        if is_long and isinstance(answer, Completion) and looks_truncated(messages, answer):
+        answer: Completion | Fault | None = request.scripted
+        if answer is None:
+            chat_id = f"{self._episode_id}/{call.news.get('chat', call.digest)}"
+            answer = await self._providers[request.callee].complete(messages, call.tools, chat_id)
+        committed = _record_of_answer(answer, time.perf_counter() - started)
+        is_long = record["max_input_tokens"] > truncation.MIN_CHARACTERS
+        if is_long and isinstance(answer, Completion) and truncation.looks_truncated(messages, answer):
             committed["truncated"] = True
         # Suite code sees a reply only once it is on disk, so code that crashes on it cannot lose it.
         await self._tell(Commit(self._lease, committed, call.tool_runs if first else ()))
         return answer
-
-    async def _complete(self, request: Request, messages: list[Message]) -> Completion | Fault:
-        provider, call = self._providers[request.callee], request.call
-        if (endpoint := self._setup.players[request.callee].endpoint) and endpoint.service:
-            session = str(uuid.uuid5(self._session, str(call.news.get("chat", call.digest))))
-            return await cast("ServiceProvider", provider).complete(messages, call.tools, session)
-        return await provider.complete(messages, call.tools)
 
     async def _tell(self, message: ToLedger) -> None:
         """Send a message, and wait for the ledger's answer."""
@@ -180,7 +159,27 @@ def _last_answer(state: tenacity.RetryCallState) -> Fault:
     return fault
 
 
-def _record_of(answer: Completion | Fault, latency_s: float) -> Record:
+def _record_of_request(request: Request, player: Player, system: str | None, first: bool) -> Record:
+    call = request.call
+    record: Record = {
+        "type": "request",
+        "step": call.step,
+        "role": call.role,
+        "callee": request.callee,
+        "digest": call.digest,
+        "max_input_tokens": call.size_bytes + len((system or "").encode()) + TEMPLATE_TOKENS,
+        "max_output_tokens": player.output_limit,
+    }
+    if first:
+        record |= {"inner": True} if request.inner else {"news": call.news}
+    if call.tools and player.endpoint and player.endpoint.transport == "litellm":
+        record["max_input_tokens"] += TOOL_PREAMBLE_TOKENS
+    if request.scripted and request.scripted.usage:
+        record["max_output_tokens"] = request.scripted.usage["output_tokens"]
+    return record
+
+
+def _record_of_answer(answer: Completion | Fault, latency_s: float) -> Record:
     record: Record
     if isinstance(answer, Fault):
         record = {"type": "fault", "kind": answer.kind, "detail": answer.detail}
@@ -191,16 +190,3 @@ def _record_of(answer: Completion | Fault, latency_s: float) -> Record:
             record["first_token_s"] = round(answer.first_token_s, 6)
     record.update(usage=answer.usage, billable=answer.billable, latency_s=round(latency_s, 6))
     return record
-
-
-def looks_truncated(messages: list[Message], completion: Completion) -> bool:
-    """Prose has 3 to 6 characters to a token. A server that cuts a prompt tends to stop at a power of two."""
-    if not (usage := completion.usage) or "input_tokens" not in usage:
-        return False
-    tokens = prompt_tokens(usage)
-    characters = sum(len(text) for message in messages if isinstance(text := message.get("content"), str))
-    at_a_limit = (
-        tokens >= 256
-        and min(tokens - (1 << tokens.bit_length() - 1), (1 << tokens.bit_length()) - tokens) <= 2
-    )
-    return characters > MIN_TRUNCATED_CHARACTERS and characters > tokens * (5 if at_a_limit else 8)

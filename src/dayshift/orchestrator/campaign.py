@@ -4,15 +4,17 @@ import contextlib
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from dayshift.campaigns.plan import Plan
 from dayshift.errors import InputError, Problem
-from dayshift.orchestrator.attempts import end_record
+from dayshift.orchestrator.attempts import AttemptLog
 from dayshift.orchestrator.backlog import Backlog, Work
-from dayshift.orchestrator.changes import RERUN_FIX, freeze, refuse_conflicts
+from dayshift.orchestrator.changes import RERUN_FIX, check_changes
 from dayshift.orchestrator.cluster import ray_cluster
 from dayshift.orchestrator.collector import collecting_seldom
 from dayshift.orchestrator.engine import Engine
+from dayshift.orchestrator.freezing import freeze_plan
 from dayshift.orchestrator.handles import Cluster, HeadStart
 from dayshift.orchestrator.interrupts import Interrupts
 from dayshift.orchestrator.jobs import job_for, setup_of
@@ -24,9 +26,8 @@ from dayshift.orchestrator.scheduler import CellPrice, Scheduler
 from dayshift.orchestrator.screening import screen
 from dayshift.phrases import counted
 from dayshift.store.folder import RunFolder
-from dayshift.store.projection import SUPERSEDED
+from dayshift.store.tables import Tables
 from dayshift.store.writer import RunWriter, open_for_writing
-from dayshift.tasks.playing import Ending
 
 
 @dataclass(frozen=True)
@@ -65,99 +66,130 @@ class Invocation:
     disk_error: OSError | None = None
 
 
+class _Readiness(NamedTuple):
+    """What it takes to play cells."""
+
+    cluster: Cluster
+    begun: list[Work]
+    price: CellPrice
+
+
 def run_campaign(plan: Plan, options: Options, watcher: Watcher) -> Invocation:
-    folder = RunFolder(plan.out)
-    with contextlib.ExitStack() as stack:
-        stack.enter_context(collecting_seldom())
-        writer = stack.enter_context(open_for_writing(folder, watcher.note))
-        if lost := writer.write_off_lost_requests():
-            watcher.note(
-                f"{counted(lost, 'request')} had been in flight when the last invocation died. "
-                "They are sent again, and stay in `calls` as spend of unknown size."
-            )
-        before, tables = folder.read_plan() if folder.has_plan() else None, writer.tables()
-        backlog = Backlog(plan, tables, options.corrections, options.pilot)
-        if before:
-            refuse_conflicts(plan, before, backlog, tables, options.rerun_changed)
-
-        cluster, begun, price = None, [], Watcher().before_spending()
-        interrupts = Interrupts(watcher.note)
-        if backlog.size():
-            price = watcher.before_spending()
-            cluster = stack.enter_context(interrupts.around(options.cluster(options.address)))
-            head_start = HeadStart(cluster)
-            interrupts.run(head_start.start())
-            begun = interrupts.run(_replayable(plan, backlog, cluster, writer, options.rerun_changed))
-        with _writing(folder):
-            _supersede(backlog, writer, watcher)
-            freeze(plan, before, tables, watcher.note)
-            writer.begin(needed=cluster is not None)
-
-        lanes, cap = open_books(plan, tables.calls, folder.read_tariffs(), writer.projection.margins)
-        invocation = Invocation(Progress(plan, backlog, tables.calls, writer.projection, lanes, cap))
-        del tables
-        writer.listeners.append(invocation.progress.observe)
-        with watcher.watching(invocation.progress, writer):
-            if cluster:
-                ledger = Ledger(plan, writer, lanes, cap, watcher.note)
-                scheduler = Scheduler(plan, backlog, begun, ledger, writer, price)
-
-                async def play() -> None:
-                    engine = Engine(plan, head_start, writer, ledger, scheduler, watcher.note)
-                    interrupts.forward_to(engine.interrupt)
-                    await engine.run()
-
-                try:
-                    interrupts.run(play())
-                except OSError:
-                    if writer.disk_error is None:
-                        raise
-                invocation.hit_the_cap = scheduler.hit_the_cap
-    invocation.interrupted, invocation.disk_error = interrupts.count > 0, writer.disk_error
+    with collecting_seldom(), open_for_writing(RunFolder(plan.out), watcher.note) as writer:
+        invocation = _Campaign(plan, options, watcher, writer).run()
+    invocation.disk_error = writer.disk_error  # sealing the folder may fail too
     return invocation
 
 
-async def _replayable(
-    plan: Plan, backlog: Backlog, cluster: Cluster, writer: RunWriter, rerun: bool
-) -> list[Work]:
-    """The unfinished episodes, each shown to replay before anything is spent on any of them."""
-    unfinished = backlog.unfinished()
-    jobs = {work: job_for(work, number, plan, writer) for number, work in enumerate(unfinished)}
-    paid = [work for work in unfinished if jobs[work].recorded]
-    problems = []
-    for work, ending in zip(
-        paid, await screen(cluster, setup_of(plan), [jobs[w] for w in paid]), strict=True
-    ):
-        if ending is None:
-            work.isolated = True
-        elif ending.reason == DIVERGED:
-            backlog.void(work.cell)
-            name = "/".join(map(str, work.cell))
-            message = (
-                f"the unfinished episode {name} no longer replays, so its suite changed: {ending.detail}."
-            )
-            problems.append(Problem(message, "", str(plan.out)))
-    if problems and not rerun:
-        raise InputError(*problems[:5], Problem(f"{counted(len(problems), 'cell')} cannot go on.", RERUN_FIX))
-    return [work for work in unfinished if work.cell in backlog.current]
+class _Campaign:
+    def __init__(self, plan: Plan, options: Options, watcher: Watcher, writer: RunWriter) -> None:
+        self._plan, self._options, self._watcher, self._writer = plan, options, watcher, writer
+        self._before = writer.folder.read_plan() if writer.folder.has_plan() else None
+        self._interrupts = Interrupts(watcher.note)
 
+    def run(self) -> Invocation:
+        self._write_off_lost_requests()
+        tables = self._writer.tables()
+        backlog = Backlog(self._plan, tables, self._options.corrections, self._options.pilot)
+        if self._before:
+            check_changes(self._plan, self._before, backlog, tables, self._options.rerun_changed)
+        with self._getting_ready(backlog) if backlog.size() else contextlib.nullcontext() as ready:
+            self._commit_to_plan(backlog, tables, has_work=ready is not None)
+            progress = self._open_books(backlog, tables)
+            del tables  # a large run's would take memory for as long as it plays
+            with self._watcher.watching(progress, self._writer):
+                hit_the_cap = ready is not None and self._play(backlog, ready, progress)
+        return Invocation(progress, self._interrupts.count > 0, hit_the_cap)
 
-def _supersede(backlog: Backlog, writer: RunWriter, watcher: Watcher) -> None:
-    for cell, past in backlog.stale.items():
-        if past.status == "open":
-            last = writer.append_to(
-                past.offset, end_record(Ending("excluded", SUPERSEDED, "the spec changed"))
+    def _write_off_lost_requests(self) -> None:
+        if lost := self._writer.write_off_lost_requests():
+            self._watcher.note(
+                f"{counted(lost, 'request')} had been in flight when the last invocation died. "
+                "They are sent again, and stay in `calls` as spend of unknown size."
             )
-            backlog.stale[cell] = past._replace(status="excluded", offset=last)
-    if backlog.stale:
+
+    @contextlib.contextmanager
+    def _getting_ready(self, backlog: Backlog) -> Iterator[_Readiness]:
+        """The last steps that may call the campaign off. They leave the run folder as it is."""
+        price = self._watcher.before_spending()
+        with (
+            self._interrupts.around(self._options.cluster(self._options.address)) as cluster,
+            contextlib.closing(HeadStart(cluster)) as head_start,
+        ):
+            self._interrupts.run(head_start.start())
+            yield _Readiness(head_start, self._interrupts.run(self._replayable(backlog, cluster)), price)
+
+    async def _replayable(self, backlog: Backlog, cluster: Cluster) -> list[Work]:
+        """The unfinished episodes, each shown to replay before anything is spent on any of them."""
+        plan, unfinished = self._plan, backlog.unfinished()
+        jobs = {work: job_for(work, number, plan, self._writer) for number, work in enumerate(unfinished)}
+        paid = {work: job for work, job in jobs.items() if job.recorded}
+        endings = await screen(cluster, setup_of(plan), list(paid.values()))
+        problems = []
+        for work, ending in zip(paid, endings, strict=True):
+            if ending is None:
+                work.isolate()
+            elif ending.reason == DIVERGED:
+                backlog.void(work.cell)
+                episode = f"the unfinished episode {'/'.join(map(str, work.cell))}"
+                message = f"{episode} no longer replays, so its suite changed: {ending.detail}."
+                problems.append(Problem(message, "", str(plan.out)))
+        if problems and not self._options.rerun_changed:
+            summary = Problem(f"{counted(len(problems), 'cell')} cannot go on.", RERUN_FIX)
+            raise InputError(*problems[:5], summary)
+        return [work for work in unfinished if work.cell in backlog.current]
+
+    def _commit_to_plan(self, backlog: Backlog, tables: Tables, has_work: bool) -> None:
+        try:
+            if backlog.stale:
+                self._supersede(backlog)
+            freeze_plan(self._plan, self._before, tables, self._watcher.note)
+            self._writer.begin(has_work)
+        except OSError as error:
+            fix = "Make room, and run the same command again."
+            problem = Problem(f"cannot be written: {error.strerror}.", fix, str(self._plan.out))
+            raise InputError(problem) from None
+
+    def _supersede(self, backlog: Backlog) -> None:
+        """Ends the stale attempts that are open. Those that would go on counting get an empty successor."""
+        log = AttemptLog(self._plan, self._writer)
+        for cell, past in backlog.stale.items():
+            if past.status == "open":
+                work = Work(cell, backlog.case(cell), past.attempt, attempt_id=past.offset)
+            elif backlog.holds(cell, past):
+                work = Work(cell, backlog.case(cell), past.attempt + 1)
+            else:
+                continue
+            last = log.supersede(work, "the spec changed")
+            backlog.stale[cell] = past._replace(attempt=work.attempt, status="excluded", offset=last)
+        self._writer.sync()  # once the new plan is frozen, nothing else tells of the change
         cells = counted(len(backlog.stale), "cell")
-        watcher.note(f"The spec changed for {cells}, to be run again. The earlier attempts stay on record.")
+        self._watcher.note(
+            f"The spec changed for {cells}, to be run again. The earlier attempts stay on record."
+        )
 
+    def _open_books(self, backlog: Backlog, tables: Tables) -> Progress:
+        writer = self._writer
+        tariffs, margins = writer.folder.read_tariffs(), writer.projection.margins
+        lanes, cap = open_books(self._plan, tables.calls, tariffs, margins)
+        progress = Progress(self._plan, backlog, tables.calls, writer.projection, lanes, cap)
+        writer.listeners.append(progress.observe)
+        return progress
 
-@contextlib.contextmanager
-def _writing(folder: RunFolder) -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        fix = "Make room, and run the same command again."
-        raise InputError(Problem(f"cannot be written: {error.strerror}.", fix, str(folder.path))) from None
+    def _play(self, backlog: Backlog, ready: _Readiness, progress: Progress) -> bool:
+        """Returns whether a cap refused a request."""
+        plan, writer, note = self._plan, self._writer, self._watcher.note
+        ledger = Ledger(plan, writer, progress.lanes, progress.cap, note)
+        scheduler = Scheduler(plan, backlog, ready.begun, ledger, writer, ready.price)
+
+        async def run_engine() -> None:
+            engine = Engine(plan, ready.cluster, writer, ledger, scheduler, note)
+            self._interrupts.forward_to(engine.interrupt)
+            await engine.run()
+
+        try:
+            self._interrupts.run(run_engine())
+        except OSError:
+            if writer.disk_error is None:
+                raise
+        return scheduler.hit_the_cap

@@ -58,7 +58,10 @@ class Engine:
 
     def interrupt(self, at_once: bool) -> None:
         self._ledger.stop(INTERRUPTED)
-        self._background.end() if at_once else self._sooner.set()
+        if at_once:
+            self._background.end()
+        else:
+            self._sooner.set()
 
     def worker_ready(self, worker: int) -> None:
         self._scheduler.load[worker] = 0
@@ -97,7 +100,7 @@ class Engine:
         jobs = [job_for(work, number, self._plan, self._writer) for number, work in enumerate(suspects)]
         for work, ending in zip(suspects, await screen(self._cluster, self._setup, jobs), strict=True):
             if ending is None:
-                work.isolated, work.strikes = True, 0
+                work.isolate()
                 self._note(
                     f"{work.cell.suite}/{work.cell.case} breaks workers, and gets a process of its own."
                 )

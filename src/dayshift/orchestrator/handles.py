@@ -39,6 +39,12 @@ class HeadStart:
         with contextlib.suppress(WorkerLost):
             self._started[node] = await self._cluster.spawn(node)
 
+    def close(self) -> None:
+        """Ends a worker that was never asked for, since the cluster may outlive the campaign."""
+        while self._started:
+            with contextlib.suppress(Exception):  # the cluster itself may be gone
+                self._started.popitem()[1].kill()
+
     def nodes(self) -> dict[str, int]:
         return self._cluster.nodes()
 

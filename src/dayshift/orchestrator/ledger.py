@@ -21,7 +21,7 @@ from dayshift.orchestrator.protocol import Ask, Commit, End, Go, Revoke, ToWorke
 from dayshift.pricing.display import dollars
 from dayshift.providers.base import FaultKind, ParkingFault, prompt_tokens
 from dayshift.store.journal import Record
-from dayshift.store.projection import SUPERSEDED, lost_request
+from dayshift.store.projection import lost_request
 from dayshift.store.writer import RunWriter, now_us
 from dayshift.tasks.effects import ToolRun
 from dayshift.tasks.playing import Ending
@@ -221,9 +221,7 @@ class Ledger:
 
     def restart(self, work: Work) -> None:
         """Void an unfinished attempt that cannot be resumed, and make `work` the next one."""
-        self._log.end(
-            work, Ending("excluded", SUPERSEDED, "its service keeps state, so it cannot be resumed")
-        )
+        self._log.supersede(work, "its service keeps state, so it cannot be resumed")
         work.attempt, work.attempt_id, work.corrects = work.attempt + 1, None, None
 
     def abort(self, lease: Lease, reason: str, detail: str = "") -> None:

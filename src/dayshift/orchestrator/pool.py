@@ -72,7 +72,8 @@ class Pool:
         while True:
             nodes = await asyncio.to_thread(self._cluster.nodes)
             for worker, link in list(self._links.items()):
-                link.silent_s += LOOK_EVERY_S * link.polling
+                if link.polling:
+                    link.silent_s += LOOK_EVERY_S
                 if link.node not in nodes:
                     self.drop(worker, "its node is gone")
                 elif link.silent_s > max(self._setup.hang_timeout_s, MIN_SILENCE_S):
@@ -104,7 +105,8 @@ class Pool:
             if not problem:
                 link.handle = handle = await with_shortcut(handle)
         except WorkerLost as lost:
-            self._failed_starts[link.node] += not isinstance(lost, NodeClosed)
+            if not isinstance(lost, NodeClosed):
+                self._failed_starts[link.node] += 1
             if self._failed_starts[link.node] < MAX_FAILED_STARTS:
                 raise
             problem = str(lost)

@@ -60,7 +60,7 @@ class Replay:
         self._recorded, self._must_replay, self._inner = job.recorded, job.must_replay, list(job.inner)
         self._live, self._scripts = live, scripts
         self._repertoire, self._model = repertoire, job.model
-        self._callees, self._agent = callees_of(job, repertoire.cast), repertoire.cast.agents.get(job.model)
+        self._callees, self._agent = _callees_of(job, repertoire.cast), repertoire.cast.agents.get(job.model)
 
     async def call(self, call: Call) -> Completion:
         callee, script = self._callee(call.role), self._scripts.get(call.role)
@@ -133,7 +133,7 @@ def _may_reuse(recorded: Recorded, effect: Call | Command, scripted: Completion 
     return (recorded.chat, recorded.clock) == (effect.news["chat"], effect.news.get("clock"))
 
 
-def callees_of(job: Job, cast: Cast) -> dict[str, str]:
+def _callees_of(job: Job, cast: Cast) -> dict[str, str]:
     return cast.roles | {CONTESTANT: job.model}
 
 
@@ -172,7 +172,7 @@ class Repertoire:
             suite = self.suite(job.suite)
             case = thaw_case(suite, job.case)
             scripts = {}
-            for role, callee in callees_of(job, self.cast).items():
+            for role, callee in _callees_of(job, self.cast).items():
                 if baseline := self.cast.baselines.get(callee):
                     name, params = baseline
                     if script := baselines_of(suite, params.get("rate", SLOPPY_RATE)).get(name):

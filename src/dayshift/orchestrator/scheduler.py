@@ -163,7 +163,7 @@ class Scheduler:
             queue.refusals = queue.refusals + 1 if ending.reason == BUDGET and not lease.spent_usd else 0
         self._ledger.closed.clear()
 
-    def recall(self, lease: Lease) -> Work:
+    def _recall(self, lease: Lease) -> Work:
         self._ledger.take_back(lease)
         self._count(lease, -1, self._promises.pop(lease.number))
         return lease.work
@@ -171,29 +171,32 @@ class Scheduler:
     def cell_broke(self, lease: Lease, hung: bool) -> None:
         work = lease.work
         if not is_isolated(work, self._plan):
-            work.isolated, work.strikes = True, 0
+            work.isolate()
+            self.put_back(self._recall(lease))
         elif hung:
-            detail = (
-                f"suite code ran for {self._plan.spec.hang_timeout_s:g} s without an effect (hang_timeout_s)"
-            )
-            return self._ledger.end(lease, Ending("excluded", "suite_hung", detail))
-        elif (strikes := work.strikes + 1) >= ISOLATED_STRIKES:
-            detail = f"the cell's own process died {strikes} times"
-            return self._ledger.end(lease, Ending("excluded", "suite_crashed", detail))
+            seconds = self._plan.spec.hang_timeout_s
+            detail = f"suite code ran for {seconds:g} s without an effect (hang_timeout_s)"
+            self._ledger.end(lease, Ending("excluded", "suite_hung", detail))
+        elif work.strikes + 1 >= ISOLATED_STRIKES:
+            detail = f"the cell's own process died {work.strikes + 1} times"
+            self._ledger.end(lease, Ending("excluded", "suite_crashed", detail))
         else:
-            work.strikes = strikes
-        return self.put_back(self.recall(lease))
+            work.strikes += 1
+            self.put_back(self._recall(lease))
 
     def worker_lost(self, worker: int) -> list[Work]:
         """Returns the cells that may have killed it. They must be screened before they are put back."""
         self.load.pop(worker, None)
         suspects = []
         for lease in [lease for lease in self._ledger.leases.values() if lease.worker == worker]:
-            work = self.recall(lease)
+            work = self._recall(lease)
             if not is_isolated(work, self._plan):
                 work.strikes += 1
                 if work.strikes >= SHARED_STRIKES:
-                    work.isolated, work.strikes = True, 0
-            self.put_back(work) if is_isolated(work, self._plan) else suspects.append(work)
+                    work.isolate()
+            if is_isolated(work, self._plan):
+                self.put_back(work)
+            else:
+                suspects.append(work)
         self._ledger.outbox.pop(worker, None)
         return suspects

@@ -56,14 +56,18 @@ class Stage:
     ) -> "asyncio.Future[T]":
         result: asyncio.Future[T] = here.loop.create_future()
 
+        def settle(setter: Callable[[Any], None], value: object) -> None:
+            if not result.done():
+                setter(value)
+
         async def run() -> None:
             try:
                 value = await work()
             except (Exception, asyncio.CancelledError) as error:
                 failure = error if isinstance(error, Exception) else RuntimeError("suite code was cancelled")
-                here.post(lambda: None if result.done() else result.set_exception(failure))
+                here.post(lambda: settle(result.set_exception, failure))
             else:
-                here.post(lambda: None if result.done() else result.set_result(value))
+                here.post(lambda: settle(result.set_result, value))
 
         def start() -> None:
             task = there.loop.create_task(run())

@@ -11,7 +11,7 @@ from dayshift.orchestrator.caller import Caller
 from dayshift.orchestrator.collector import collect_seldom
 from dayshift.orchestrator.isolation import CellBroke, Isolator
 from dayshift.orchestrator.protocol import Broke, End, Go, Job, Setup, Stuck, ToLedger, ToWorker
-from dayshift.orchestrator.replay import Answer, Effect, Live, Repertoire, offline
+from dayshift.orchestrator.replay import Answer, Effect, Repertoire, offline
 from dayshift.orchestrator.shortcut import connect_to_ledger, serve_ledger
 from dayshift.orchestrator.stage import Stage
 from dayshift.providers.base import Provider
@@ -78,9 +78,12 @@ class Worker:
                 caller = Caller(message.lease, self._setup, self._providers, self._send)
                 self._callers[message.lease] = caller
                 self._start(self._run(message, caller))
-            elif message.lease in self._callers:
-                caller = self._callers[message.lease]
-                caller.go() if isinstance(message, Go) else caller.revoke()
+            elif message.lease not in self._callers:  # it has just ended
+                continue
+            elif isinstance(message, Go):
+                self._callers[message.lease].go()
+            else:
+                self._callers[message.lease].revoke()
 
     async def screen(self, job: Job) -> Ending | None:
         """Play a job to the end of its record, and no further. None if its own process broke."""
@@ -132,7 +135,9 @@ class Worker:
             self._stalled_s = 0.0
             return caller.perform(effect)
 
-        live: Live = lambda effect: self._stage.off_stage(lambda: perform(effect))  # noqa: E731
+        def live(effect: Effect) -> asyncio.Future[Answer]:
+            return self._stage.off_stage(lambda: perform(effect))
+
         self._on_stage[job.lease] = self._stage.on_stage(lambda: self._repertoire.play(job, live))
         try:
             return await self._on_stage[job.lease]

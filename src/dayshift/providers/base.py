@@ -94,8 +94,13 @@ class Endpoint:
 
 
 class Provider(Protocol):
-    async def complete(self, messages: list[Message], tools: list[ToolSchema]) -> Completion | Fault:
-        """Send exactly one request. Never raises, and never changes its arguments."""
+    async def complete(
+        self, messages: list[Message], tools: list[ToolSchema], chat_id: str = ""
+    ) -> Completion | Fault:
+        """Send exactly one request. Never raises, and never changes its arguments.
+
+        `chat_id` is the same for all requests of one chat, for a service that keeps state.
+        """
         ...
 
     async def close(self) -> None: ...

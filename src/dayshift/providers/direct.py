@@ -24,7 +24,9 @@ class DirectProvider:
         extra_body = params.pop("extra_body", {})
         self._settings = {"model": endpoint.model.removeprefix("openai/"), **params, **extra_body}
 
-    async def complete(self, messages: list[Message], tools: list[ToolSchema]) -> Completion | Fault:
+    async def complete(
+        self, messages: list[Message], tools: list[ToolSchema], chat_id: str = ""
+    ) -> Completion | Fault:
         wire = Wire()
         try:
             body = to_json(build_request(self._endpoint, self._settings, messages, tools))

@@ -2,6 +2,7 @@
 
 import asyncio
 import re
+import uuid
 from typing import Any
 
 from dayshift.encoding import to_json
@@ -24,8 +25,9 @@ class ServiceProvider:
         self._sender = Sender()
 
     async def complete(
-        self, messages: list[Message], tools: list[ToolSchema], session: str = ""
+        self, messages: list[Message], tools: list[ToolSchema], chat_id: str = ""
     ) -> Completion | Fault:
+        session = str(uuid.uuid5(uuid.NAMESPACE_OID, chat_id))
         values = {
             "messages": messages,
             "tools": tools,
@@ -34,12 +36,9 @@ class ServiceProvider:
             "session": session,
         }
         own = {name: text.replace("{{session}}", session) for name, text in self._service.headers.items()}
-        wire = Wire()
+        headers, wire = {"Content-Type": "application/json", **own}, Wire()
         try:
-            body, headers = (
-                to_json(filled(self._service.body, values)),
-                {"Content-Type": "application/json", **own},
-            )
+            body = to_json(filled(self._service.body, values))
             async with asyncio.timeout(self._endpoint.timeout_s):
                 await self._sender.post(self._endpoint.base_url or "", headers, body, wire)
             return self._read(wire, len(messages))

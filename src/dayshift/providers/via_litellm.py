@@ -42,7 +42,9 @@ class LitellmProvider:
         keyless = endpoint.base_url and not endpoint.api_key
         self._withheld_headers = CONNECTION_HEADERS | KEY_HEADERS if keyless else CONNECTION_HEADERS
 
-    async def complete(self, messages: list[Message], tools: list[ToolSchema]) -> Completion | Fault:
+    async def complete(
+        self, messages: list[Message], tools: list[ToolSchema], chat_id: str = ""
+    ) -> Completion | Fault:
         wire, position = Wire(), len(messages)
         try:
             # A deep copy, because litellm edits messages and tool schemas in place.

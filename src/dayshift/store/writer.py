@@ -85,11 +85,11 @@ class RunWriter:
     def _unwritten_rows(self) -> int:
         return sum(map(len, self.projection.rows.values()))
 
-    def begin(self, needed: bool) -> None:
+    def begin(self, has_work: bool) -> None:
         """Open a new epoch that binds the frozen inputs, if there is work or they have changed."""
         files = self.folder.input_files(self.folder.read_plan())
         inputs = {self.folder.name_of(file): sha256_of(file) for file in files}
-        if needed or inputs != self.projection.inputs:
+        if has_work or inputs != self.projection.inputs:
             epoch = self.projection.epoch + 1
             self.append(
                 {
@@ -101,7 +101,7 @@ class RunWriter:
                 }
             )
             self.write_part()
-        if needed:
+        if has_work:
             self._set_space_aside()
 
     def _set_space_aside(self) -> None:

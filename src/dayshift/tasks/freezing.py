@@ -71,7 +71,7 @@ def _split(suite: Suite, split: Split, file: str) -> Iterator[FrozenCase]:
         # Python's form, because pydantic's JSON would write a set in the order of the hash seed.
         fields = case.model_dump(by_alias=True, round_trip=True)
         body = to_json({"type": type(case).__qualname__, "fields": fields})
-        case_id = case.id + PRIVATE_SUFFIX * (split == "private")
+        case_id = case.id + PRIVATE_SUFFIX if split == "private" else case.id
         labels = case_id, case.scenario, case.category, split
         yield FrozenCase(*labels, body_digest(body), suite.needs_sandbox(case), shelf.put(body))
 
