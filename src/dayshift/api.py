@@ -2,7 +2,7 @@
 
 import contextlib
 import functools
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
 from decimal import Decimal
 from pathlib import Path
@@ -12,7 +12,7 @@ from dayshift.analysis.report import build_report
 from dayshift.campaigns.forecast import forecast
 from dayshift.campaigns.forecast.figures import Forecast
 from dayshift.campaigns.loading import SpecSource, load_plan
-from dayshift.campaigns.plan import Plan
+from dayshift.campaigns.plan import Cell, Plan
 from dayshift.dashboards.forecast import forecast_summary
 from dayshift.dashboards.html import write_run_report
 from dayshift.dashboards.metrics_server import MetricsAddress, MetricsServer, metrics_address
@@ -39,10 +39,10 @@ class Narrator(Watcher):
     def note(self, text: str) -> None:
         self._console.print(inert(text), soft_wrap=True)
 
-    def before_spending(self) -> CellPrice:
+    def before_spending(self, stale: Collection[Cell]) -> CellPrice:
         for text in self._plan.notes:
             self.note(text)
-        self._forecast = forecast_of(self._plan)
+        self._forecast = forecast_of(self._plan, stale)
         self.note(forecast_summary(self._forecast))
         self._approve(self._forecast)
         return functools.cache(self._forecast.cell_usd)
@@ -60,8 +60,9 @@ class Narrator(Watcher):
             yield
 
 
-def forecast_of(plan: Plan) -> Forecast:
-    return forecast(plan, own=open_run(plan.out).dataset() if RunFolder(plan.out).has_plan() else None)
+def forecast_of(plan: Plan, stale: Collection[Cell] = ()) -> Forecast:
+    own = open_run(plan.out).dataset() if RunFolder(plan.out).has_plan() else None
+    return forecast(plan, own=own, stale=stale)
 
 
 @dataclass(frozen=True)

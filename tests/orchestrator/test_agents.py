@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from dayshift import InputError, open_run
+from dayshift import InputError, open_run, run
 from dayshift.campaigns.loading import load_plan
 from dayshift.evidence.verify import verify
 from tests.support.campaigns import (
@@ -27,6 +27,7 @@ from tests.support.campaigns import (
 from tests.support.command import dayshift_here, start
 from tests.support.outside import ROOT
 from tests.support.processes import kill_driver
+from tests.support.shortcuts import without_ray
 from tests.support.standin import fail
 
 TARIFF = {"input": 1000, "output": 2000}
@@ -132,12 +133,14 @@ def consulting(server, agent_spec):
     return spec
 
 
-def test_new_model_for_a_role_voids_the_cells_in_which_an_agent_called_it(server, out, consulting):
+def test_new_model_for_a_role_voids_the_cells_in_which_an_agent_called_it(server, out, consulting, capsys):
     run_here(consulting(critic="small", spare="x"), out)
     run_here(consulting(critic="small", spare="y"), out)
     with pytest.raises(InputError, match=r"'a' calls the role 'critic'.*voids 1 cell.*--rerun-changed"):
         run_here(consulting(critic="large"), out)
-    run_here(consulting(critic="large"), out, rerun_changed=True)
+    with without_ray():
+        run(consulting(critic="large"), out, rerun_changed=True)
+    assert "2 cells, 1 left" in capsys.readouterr().err
     run_here(consulting(critic="large"), out)
     assert [seen.model for seen in server.requests[2:]] == ["large"]
     assert verify(out, trust_code=True).last_line() == "OK 2/2 cells"

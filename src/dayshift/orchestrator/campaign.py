@@ -1,12 +1,12 @@
 """One invocation of a campaign, from opening the run folder to sealing it."""
 
 import contextlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from dayshift.campaigns.plan import Plan
+from dayshift.campaigns.plan import Cell, Plan
 from dayshift.errors import InputError, Problem
 from dayshift.orchestrator.attempts import AttemptLog
 from dayshift.orchestrator.backlog import Backlog, Work
@@ -47,8 +47,8 @@ class Watcher:
     def note(self, text: str) -> None:
         pass
 
-    def before_spending(self) -> CellPrice:
-        """Called once it is known that there is work. May raise, to call it off."""
+    def before_spending(self, stale: Collection[Cell]) -> CellPrice:
+        """Called if there is work. The `stale` cells are to be played again. May raise, to call it off."""
         return lambda model, suite: None
 
     @contextlib.contextmanager
@@ -111,7 +111,7 @@ class _Campaign:
     @contextlib.contextmanager
     def _getting_ready(self, backlog: Backlog) -> Iterator[_Readiness]:
         """The last steps that may call the campaign off. They leave the run folder as it is."""
-        price = self._watcher.before_spending()
+        price = self._watcher.before_spending(backlog.stale)
         with (
             self._interrupts.around(self._options.cluster(self._options.address)) as cluster,
             contextlib.closing(HeadStart(cluster)) as head_start,

@@ -1,7 +1,7 @@
 """Puts a forecast together: what is spent, plus a projection for the cells that are left."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from datetime import UTC, datetime
 from decimal import Decimal
 
@@ -14,9 +14,10 @@ from dayshift.campaigns.forecast.figures import Estimate, Forecast, Line, Part
 from dayshift.campaigns.forecast.projection import Stratum, Use, project
 from dayshift.campaigns.forecast.sampling import Sample, Sampler
 from dayshift.campaigns.forecast.timing import wall_time_s
-from dayshift.campaigns.plan import Plan, PlannedSuite
+from dayshift.campaigns.plan import Cell, Plan, PlannedSuite
 from dayshift.pricing.accounting import Cost, costs
 from dayshift.pricing.tariff import ZERO, PriceList
+from dayshift.runs.standing import CELL_KEY
 from dayshift.tasks.effects import CONTESTANT
 
 SIGNIFICANT_DIGITS = 6
@@ -25,10 +26,15 @@ _CONTESTANT = dict.fromkeys(("model", "model_digest"), pl.String)
 _STRATUM = dict.fromkeys(("category", "scenario"), pl.String)
 
 
-def forecast(plan: Plan, earlier: Dataset | None = None, own: Dataset | None = None) -> Forecast:
-    """`earlier` is any run to learn from. `own` is this campaign's run so far, whose spend counts too."""
+def forecast(
+    plan: Plan, earlier: Dataset | None = None, own: Dataset | None = None, stale: Collection[Cell] = ()
+) -> Forecast:
+    """`earlier` is any run to learn from. `own` is this campaign's run so far, whose spend counts too.
+
+    The `stale` cells are left to play, even if `own` holds a result that fits the plan.
+    """
     sampler = Sampler(plan, [run for run in (own, earlier) if run], datetime.now(UTC))
-    left = _cells_left(plan, own)
+    left = _cells_left(plan, _without(own.cells, stale) if own else None)
     samples = {
         (model, suite): sampler.sample(plan.models[model], plan.suites[suite], strata.total())
         for (model, suite), strata in left.items()
@@ -58,7 +64,14 @@ def forecast(plan: Plan, earlier: Dataset | None = None, own: Dataset | None = N
     )
 
 
-def _cells_left(plan: Plan, own: Dataset | None) -> dict[tuple[str, str], Counter[Stratum]]:
+def _without(cells: pl.DataFrame, stale: Collection[Cell]) -> pl.DataFrame:
+    if not stale:
+        return cells
+    keys = pl.DataFrame(list(stale), cells.select(CELL_KEY).schema, orient="row")
+    return cells.join(keys, on=CELL_KEY, how="anti")
+
+
+def _cells_left(plan: Plan, on_record: pl.DataFrame | None) -> dict[tuple[str, str], Counter[Stratum]]:
     """By contestant and suite, for those that have any."""
     contestants = pl.DataFrame(
         [(name, plan.models[name].digest) for name in plan.contestants], _CONTESTANT, orient="row"
@@ -68,8 +81,8 @@ def _cells_left(plan: Plan, own: Dataset | None) -> dict[tuple[str, str], Counte
         cases = pl.DataFrame([(case.category, case.scenario) for case in suite.cases], _STRATUM, orient="row")
         strata = cases.group_by(*_STRATUM, maintain_order=True).agg(cells=pl.len() * plan.spec.observations)
         counts = contestants.join(strata, how="cross", maintain_order="left_right")
-        if own:
-            ended = _cells_ended(plan, suite, own).group_by(*_CONTESTANT, *_STRATUM).len("ended")
+        if on_record is not None:
+            ended = _cells_ended(plan, suite, on_record).group_by(*_CONTESTANT, *_STRATUM).len("ended")
             counts = counts.join(ended, on=[*_CONTESTANT, *_STRATUM], how="left", maintain_order="left")
             counts = counts.with_columns(pl.col("cells").cast(pl.Int64) - pl.col("ended").fill_null(0))
         for model, *stratum, cells in counts.filter(pl.col("cells") > 0)["model", *_STRATUM, "cells"].rows():
@@ -77,9 +90,9 @@ def _cells_left(plan: Plan, own: Dataset | None) -> dict[tuple[str, str], Counte
     return dict(left)
 
 
-def _cells_ended(plan: Plan, suite: PlannedSuite, own: Dataset) -> pl.DataFrame:
+def _cells_ended(plan: Plan, suite: PlannedSuite, on_record: pl.DataFrame) -> pl.DataFrame:
     """`run` leaves an excluded cell alone, so that has ended too."""
-    return own.cells.filter(
+    return on_record.filter(
         pl.col("status").is_in(["scored", "excluded"]),
         pl.col("observation") <= plan.spec.observations,
         pl.col("case").is_in([case.id for case in suite.cases]),
