@@ -1,7 +1,7 @@
 """Keeps the bodies of a large suite's cases on disk, so that memory holds only those being played."""
 
+import os
 import tempfile
-import threading
 import weakref
 from typing import IO, NamedTuple, SupportsBytes
 
@@ -13,16 +13,16 @@ class Shelf:
         self._room = IN_MEMORY_BYTES
         self._file: IO[bytes] | None = None
         self._end = 0
-        self._seeking = threading.Lock()
 
     def put(self, body: bytes) -> SupportsBytes:
         """`bytes` of the result gives the body back."""
         if len(body) <= self._room:
             self._room -= len(body)
             return body
+        if not hasattr(os, "pwrite"):  # Windows. Seeking would not do: a forked rehearsal shares the file.
+            return body
         try:
-            with self._seeking:
-                written = self._file_at(self._end).write(body)
+            written = os.pwrite(self._descriptor(), body, self._end)
         except OSError:
             written = 0
         if written < len(body):  # with no room on disk, memory has to do
@@ -31,15 +31,13 @@ class Shelf:
         return _Shelved(self, self._end - written, written)
 
     def read(self, offset: int, size: int) -> bytes:
-        with self._seeking:
-            return self._file_at(offset).read(size)
+        return os.pread(self._descriptor(), size, offset)
 
-    def _file_at(self, offset: int) -> IO[bytes]:
+    def _descriptor(self) -> int:
         if self._file is None:
-            self._file = tempfile.TemporaryFile(buffering=0)  # noqa: SIM115
+            self._file = tempfile.TemporaryFile()  # noqa: SIM115
             weakref.finalize(self, self._file.close)
-        self._file.seek(offset)
-        return self._file
+        return self._file.fileno()
 
 
 class _Shelved(NamedTuple):
