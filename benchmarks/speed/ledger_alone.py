@@ -2,7 +2,6 @@
 
 import asyncio
 import contextlib
-import pickle
 import time
 from collections.abc import Iterator
 from pathlib import Path
@@ -11,7 +10,7 @@ from benchmarks.speed.contenders import Load
 from dayshift import open_run
 from dayshift.campaigns.loading import load_plan
 from dayshift.orchestrator.campaign import Options, Watcher, run_campaign
-from dayshift.orchestrator.protocol import Ask, Commit, End, Job, Revoke, ToLedger
+from dayshift.orchestrator.protocol import Ask, Commit, End, Job, Revoke, ToLedger, pack, unpack
 from dayshift.tasks.effects import CONTESTANT
 from dayshift.tasks.playing import Ending
 
@@ -56,7 +55,7 @@ class _InstantCluster:
     async def call(self, method: str, *arguments: bytes) -> bytes | None:
         if method in ("prepare", "take_shortcut"):
             return None
-        self._answer(pickle.loads(arguments[0]))
+        self._answer(unpack(arguments[0]))
         if method == "push":
             return None
         self.last_poll_at = time.monotonic()
@@ -65,7 +64,7 @@ class _InstantCluster:
         await self._has_news.wait()
         self._has_news.clear()
         news, self._outbox = self._outbox, []
-        return pickle.dumps(news)
+        return pack(news)
 
     def _answer(self, messages: list) -> None:
         for message in messages:

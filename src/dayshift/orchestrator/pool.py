@@ -4,7 +4,6 @@ import asyncio
 import contextlib
 import itertools
 import math
-import pickle
 from collections import Counter
 from dataclasses import dataclass, field
 from typing import Protocol
@@ -12,7 +11,7 @@ from typing import Protocol
 from dayshift.errors import InputError, Problem
 from dayshift.orchestrator.background import Background
 from dayshift.orchestrator.handles import Cluster, Handle, NodeClosed, WorkerLost
-from dayshift.orchestrator.protocol import Setup, ToLedger, ToWorker
+from dayshift.orchestrator.protocol import Setup, ToLedger, ToWorker, pack, unpack
 from dayshift.orchestrator.screening import MAX_FAILED_STARTS
 from dayshift.orchestrator.shortcut import with_shortcut
 
@@ -91,9 +90,9 @@ class Pool:
             self._listener.worker_ready(worker)
             while worker in self._links:
                 batch, link.unsent, link.polling = link.unsent, [], True
-                news = await handle.call("poll", pickle.dumps(batch))
+                news = await handle.call("poll", pack(batch))
                 link.polling, link.silent_s = False, 0.0
-                self._listener.worker_said(worker, pickle.loads(news))
+                self._listener.worker_said(worker, unpack(news))
         except WorkerLost as lost:
             self.drop(worker, str(lost))
 
@@ -124,7 +123,7 @@ class Pool:
 
     async def _push(self, worker: int, handle: Handle, messages: list[ToWorker]) -> None:
         try:
-            await handle.call("push", pickle.dumps(messages))
+            await handle.call("push", pack(messages))
         except WorkerLost as lost:
             self.drop(worker, str(lost))
 

@@ -4,6 +4,7 @@ A lease is one handing of a cell to a worker. Its number is never used again, so
 ignore whatever a worker that it has given up on may still say.
 """
 
+import pickle
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -118,3 +119,12 @@ class Stuck(NamedTuple):
 
 ToWorker = Job | Go | Revoke
 ToLedger = Ask | Commit | End | Broke | Stuck
+
+
+def pack(batch: Sequence[ToWorker | ToLedger]) -> bytes:
+    """As plain tuples, which pickle handles several times faster than named ones."""
+    return pickle.dumps([(type(message), tuple(message)) for message in batch])
+
+
+def unpack(batch: bytes) -> list[Any]:
+    return [tuple.__new__(kind, fields) for kind, fields in pickle.loads(batch)]

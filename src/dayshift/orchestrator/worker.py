@@ -2,7 +2,6 @@
 
 import asyncio
 import os
-import pickle
 import traceback
 from collections.abc import Coroutine
 from typing import Any
@@ -10,7 +9,8 @@ from typing import Any
 from dayshift.orchestrator.caller import Caller
 from dayshift.orchestrator.collector import collect_seldom
 from dayshift.orchestrator.isolation import CellBroke, Isolator
-from dayshift.orchestrator.protocol import Broke, End, Go, Job, Setup, Stuck, ToLedger, ToWorker
+from dayshift.orchestrator.outbox import Outbox
+from dayshift.orchestrator.protocol import Broke, End, Go, Job, Setup, Stuck, ToWorker, unpack
 from dayshift.orchestrator.replay import Answer, Effect, Live, Repertoire, offline
 from dayshift.orchestrator.shortcut import connect_to_ledger, serve_ledger
 from dayshift.orchestrator.stage import Stage
@@ -33,8 +33,7 @@ class Worker:
         self._providers: dict[str, Provider] = {}
         self._callers: dict[int, Caller] = {}
         self._on_stage: dict[int, asyncio.Future[Ending]] = {}
-        self._outbox: list[ToLedger] = []
-        self._has_news = asyncio.Event()
+        self._outbox = Outbox()
         self._tasks: set[asyncio.Task[None]] = set()
         self._stalled_s = 0.0
         os.environ.update(setup.environment)
@@ -65,17 +64,13 @@ class Worker:
         return streams is not None
 
     async def _news(self) -> bytes:
-        await self._has_news.wait()
-        await asyncio.sleep(0)  # whatever is ready joins the batch
-        self._has_news.clear()
-        messages, self._outbox = self._outbox, []
-        return pickle.dumps(messages)
+        return await self._outbox.next_batch(len(self._callers))
 
     async def push(self, batch: bytes) -> None:
-        messages: list[ToWorker] = pickle.loads(batch)
+        messages: list[ToWorker] = unpack(batch)
         for message in messages:
             if isinstance(message, Job):
-                caller = Caller(message.lease, self._setup, self._providers, self._send)
+                caller = Caller(message.lease, self._setup, self._providers, self._outbox.put)
                 self._callers[message.lease] = caller
                 self._start(self._run(message, caller))
             elif message.lease in self._callers:
@@ -102,10 +97,6 @@ class Worker:
         for provider in self._providers.values():
             await provider.close()
 
-    def _send(self, message: ToLedger) -> None:
-        self._outbox.append(message)
-        self._has_news.set()
-
     def _start(self, work: Coroutine[Any, Any, None]) -> None:
         task = asyncio.create_task(work)
         self._tasks.add(task)
@@ -118,11 +109,11 @@ class Worker:
             else:
                 ending = await self._play_shared(job, caller)
             async with caller.performing:  # a request that the suite abandoned is still committed
-                self._send(End(job.lease, ending))
+                self._outbox.put(End(job.lease, ending))
         except CellBroke as death:
-            self._send(Broke(job.lease, death.hung))
+            self._outbox.put(Broke(job.lease, death.hung))
         except Exception:
-            self._send(End(job.lease, Ending("excluded", "suite_error", traceback.format_exc())))
+            self._outbox.put(End(job.lease, Ending("excluded", "suite_error", traceback.format_exc())))
         finally:
             caller.revoke()
             del self._callers[job.lease]
@@ -146,11 +137,11 @@ class Worker:
         tick_s = min(HEARTBEAT_S, patience_s / 4)
         while True:
             await asyncio.sleep(tick_s)
-            self._has_news.set()
+            self._outbox.show_life()
             if not self._stage.is_responsive():
                 self._stalled_s += tick_s
                 if self._stalled_s > patience_s:
-                    self._send(Stuck())
+                    self._outbox.put(Stuck())
                 continue
             self._stalled_s = 0.0
             for lease, playing in self._on_stage.items():
