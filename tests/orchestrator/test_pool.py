@@ -1,4 +1,5 @@
 import contextlib
+import signal
 
 import pytest
 
@@ -61,3 +62,15 @@ def test_worker_that_was_started_early_is_ended_if_the_campaign_is_called_off(ru
     with pytest.raises(InputError, match="No space left"):
         run_on(cluster := Counting())
     assert cluster.alive == 0
+
+
+def test_ctrl_c_at_the_question_before_spending_ends_it_at_once(server, out):
+    class Asking(Watcher):
+        def before_spending(self, stale):
+            signal.raise_signal(signal.SIGINT)
+            pytest.fail("the question would go on waiting")
+
+    options = Options(cluster=lambda address: contextlib.nullcontext(InProcessCluster()))
+    with pytest.raises(KeyboardInterrupt):
+        run_campaign(load_plan(spec_for(server), out=out), options, Asking())
+    assert not server.requests

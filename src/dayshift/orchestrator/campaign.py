@@ -111,13 +111,15 @@ class _Campaign:
     @contextlib.contextmanager
     def _getting_ready(self, backlog: Backlog) -> Iterator[_Readiness]:
         """The last steps that may call the campaign off. They leave the run folder as it is."""
-        price = self._watcher.before_spending(backlog.stale)
         with (
             self._interrupts.around(self._options.cluster(self._options.address)) as cluster,
             contextlib.closing(HeadStart(cluster)) as head_start,
         ):
-            self._interrupts.run(head_start.start())
-            yield _Readiness(head_start, self._interrupts.run(self._replayable(backlog, cluster)), price)
+            # One to play, and one to screen on. They start while the forecast is made.
+            self._interrupts.run(head_start.start(workers=2 if backlog.unfinished() else 1))
+            with self._interrupts.handed_back():
+                price = self._watcher.before_spending(backlog.stale)
+            yield _Readiness(head_start, self._interrupts.run(self._replayable(backlog, head_start)), price)
 
     async def _replayable(self, backlog: Backlog, cluster: Cluster) -> list[Work]:
         """The unfinished episodes, each shown to replay before anything is spent on any of them."""

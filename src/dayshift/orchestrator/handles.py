@@ -28,25 +28,28 @@ class Cluster(Protocol):
 
 
 class HeadStart:
-    """A cluster whose first worker is started before it is asked for, since that takes a second or two."""
+    """A cluster whose first workers start before they are asked for, since that takes a second or two."""
 
     def __init__(self, cluster: Cluster) -> None:
         self._cluster = cluster
-        self._started: dict[str, Handle] = {}
+        self._node = next(iter(cluster.nodes()))
+        self._started: list[Handle] = []
 
-    async def start(self) -> None:
-        node = next(iter(self.nodes()))
+    async def start(self, workers: int) -> None:
         with contextlib.suppress(WorkerLost):
-            self._started[node] = await self._cluster.spawn(node)
+            for _ in range(workers):
+                self._started.append(await self._cluster.spawn(self._node))
 
     def close(self) -> None:
         """Ends a worker that was never asked for, since the cluster may outlive the campaign."""
         while self._started:
             with contextlib.suppress(Exception):  # the cluster itself may be gone
-                self._started.popitem()[1].kill()
+                self._started.pop().kill()
 
     def nodes(self) -> dict[str, int]:
         return self._cluster.nodes()
 
     async def spawn(self, node: str) -> Handle:
-        return self._started.pop(node, None) or await self._cluster.spawn(node)
+        if self._started and node == self._node:
+            return self._started.pop(0)
+        return await self._cluster.spawn(node)

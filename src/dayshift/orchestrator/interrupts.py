@@ -19,22 +19,39 @@ class Interrupts:
         self.count = 0
         self._note = note
         self._deliver: Callable[[], object] | None = None
+        self._previous: dict[signal.Signals, Any] = {}
 
     @contextlib.contextmanager
     def around(self, cluster: AbstractContextManager[T]) -> Iterator[T]:
         """Enter `cluster`, and take the signals over: both before and after, as Ray sets its own handler."""
         on_main_thread = threading.current_thread() is threading.main_thread()
-        previous = {number: signal.getsignal(number) for number in _SIGNALS if on_main_thread}
+        self._previous = {number: signal.getsignal(number) for number in _SIGNALS if on_main_thread}
         try:
-            for number in previous:
-                signal.signal(number, self._caught)
+            self._take_over()
             with cluster as entered:
-                for number in previous:
-                    signal.signal(number, self._caught)
+                self._take_over()
                 yield entered
         finally:
-            for number, handler in previous.items():
-                signal.signal(number, handler or signal.SIG_DFL)
+            self._hand_back()
+
+    @contextlib.contextmanager
+    def handed_back(self) -> Iterator[None]:
+        """For work on the main thread, such as a question to the user, which Ctrl-C must end at once."""
+        if self.count:
+            raise KeyboardInterrupt
+        self._hand_back()
+        try:
+            yield
+        finally:
+            self._take_over()
+
+    def _take_over(self) -> None:
+        for number in self._previous:
+            signal.signal(number, self._caught)
+
+    def _hand_back(self) -> None:
+        for number, handler in self._previous.items():
+            signal.signal(number, handler or signal.SIG_DFL)
 
     def _caught(self, number: int, frame: object) -> None:
         self.count += 1

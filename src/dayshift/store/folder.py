@@ -16,7 +16,7 @@ from dayshift.store.files import write_if_changed, write_pieces_if_changed
 from dayshift.store.plan import FORMAT, FrozenPlan, FrozenSuite
 from dayshift.tasks.freezing import CANARY, FrozenCase
 from dayshift.tasks.loading import SuiteCode
-from dayshift.tasks.shelf import Shelf
+from dayshift.tasks.spool import Spool
 
 _CASE_FACTS = ("id", "scenario", "category", "split", "digest", "needs_sandbox")
 _TARIFFS = TypeAdapter(dict[str, PriceList])
@@ -75,13 +75,13 @@ class RunFolder:
 
     def read_cases(self, suite: str) -> list[FrozenCase]:
         path, cases = self.cases_file(suite), []
-        shelf = Shelf()
+        spool = Spool()
         try:
             with path.open("rb") as file:
                 for line in file:
                     row = orjson.loads(line)
                     row.pop("canary", None)
-                    cases.append(FrozenCase(shelved=shelf.put(orjson.dumps(row.pop("case"))), **row))
+                    cases.append(FrozenCase(spooled=spool.put(orjson.dumps(row.pop("case"))), **row))
         except (OSError, ValueError, KeyError, TypeError, AttributeError):
             raise Damage(path, "the frozen cases cannot be read.", len(cases) + 1) from None
         return cases

@@ -14,7 +14,7 @@ from dayshift.encoding import digest, to_json
 from dayshift.errors import InputError, Problem
 from dayshift.tasks.case import Case, Split
 from dayshift.tasks.loading import suite_problem
-from dayshift.tasks.shelf import Shelf
+from dayshift.tasks.spool import Spool
 from dayshift.tasks.suite import Suite
 
 MAX_CASES = 1_000_000
@@ -33,12 +33,12 @@ class FrozenCase:
     split: Split
     digest: str
     needs_sandbox: bool
-    shelved: SupportsBytes = field(compare=False)
+    spooled: SupportsBytes = field(compare=False)
 
     @property
     def body(self) -> bytes:
         """JSON: the `type` of the case and its `fields`."""
-        return bytes(self.shelved)
+        return bytes(self.spooled)
 
 
 def freeze_cases(suite: Suite, private_seed: str | None = None) -> list[FrozenCase]:
@@ -58,7 +58,7 @@ def freeze_cases(suite: Suite, private_seed: str | None = None) -> list[FrozenCa
 
 
 def _split(suite: Suite, split: Split, file: str) -> Iterator[FrozenCase]:
-    seen, shelf = set(), Shelf()
+    seen, spool = set(), Spool()
     for case in suite.cases():
         if not isinstance(case, Case):
             message = f"cases() gave a {type(case).__name__}."
@@ -73,7 +73,7 @@ def _split(suite: Suite, split: Split, file: str) -> Iterator[FrozenCase]:
         body = to_json({"type": type(case).__qualname__, "fields": fields})
         case_id = case.id + PRIVATE_SUFFIX if split == "private" else case.id
         labels = case_id, case.scenario, case.category, split
-        yield FrozenCase(*labels, body_digest(body), suite.needs_sandbox(case), shelf.put(body))
+        yield FrozenCase(*labels, body_digest(body), suite.needs_sandbox(case), spool.put(body))
 
 
 def body_digest(body: bytes) -> str:

@@ -4,7 +4,7 @@ import tracemalloc
 
 from dayshift import Case, Suite
 from dayshift.store.folder import RunFolder
-from dayshift.tasks import shelf
+from dayshift.tasks import spool
 from dayshift.tasks.freezing import freeze_cases, thaw_case
 
 
@@ -25,7 +25,7 @@ class Library(Suite):
 
 
 def test_a_large_suite_is_frozen_written_and_read_without_being_held_in_memory(monkeypatch, tmp_path):
-    monkeypatch.setattr(shelf, "IN_MEMORY_BYTES", 100_000)
+    monkeypatch.setattr(spool, "IN_MEMORY_BYTES", 100_000)
     folder = RunFolder(tmp_path)
     tracemalloc.start()
     try:
@@ -39,12 +39,12 @@ def test_a_large_suite_is_frozen_written_and_read_without_being_held_in_memory(m
 
 
 def test_without_a_temporary_folder_bodies_stay_in_memory(monkeypatch, tmp_path):
-    monkeypatch.setattr(shelf, "IN_MEMORY_BYTES", 0)
+    monkeypatch.setattr(spool, "IN_MEMORY_BYTES", 0)
     monkeypatch.setattr(tempfile, "tempdir", str(tmp_path / "missing"))
-    assert bytes(shelf.Shelf().put(b"body")) == b"body"
+    assert bytes(spool.Spool().put(b"body")) == b"body"
 
 
 def test_without_positioned_writes_bodies_stay_in_memory(monkeypatch):
-    monkeypatch.setattr(shelf, "IN_MEMORY_BYTES", 0)
+    monkeypatch.setattr(spool, "IN_MEMORY_BYTES", 0)
     monkeypatch.delattr(os, "pwrite")
-    assert bytes(shelf.Shelf().put(b"body")) == b"body"
+    assert bytes(spool.Spool().put(b"body")) == b"body"

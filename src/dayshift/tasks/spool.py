@@ -8,7 +8,7 @@ from typing import IO, NamedTuple, SupportsBytes
 IN_MEMORY_BYTES = 16_000_000
 
 
-class Shelf:
+class Spool:
     def __init__(self) -> None:
         self._room = IN_MEMORY_BYTES
         self._file: IO[bytes] | None = None
@@ -28,7 +28,7 @@ class Shelf:
         if written < len(body):  # with no room on disk, memory has to do
             return body
         self._end += written
-        return _Shelved(self, self._end - written, written)
+        return _Spooled(self, self._end - written, written)
 
     def read(self, offset: int, size: int) -> bytes:
         return os.pread(self._descriptor(), size, offset)
@@ -40,10 +40,10 @@ class Shelf:
         return self._file.fileno()
 
 
-class _Shelved(NamedTuple):
-    shelf: Shelf
+class _Spooled(NamedTuple):
+    spool: Spool
     offset: int
     size: int
 
     def __bytes__(self) -> bytes:
-        return self.shelf.read(self.offset, self.size)
+        return self.spool.read(self.offset, self.size)
