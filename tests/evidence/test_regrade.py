@@ -51,3 +51,14 @@ def test_options_that_no_longer_fit_the_suite_are_bad_input(run, suite_file):
     suite_file.write_text(suite_file.read_text().replace("size: int = 4", "size: int"))
     result = dayshift_here("regrade", run)
     assert (result.code, "'size' is missing" in result.err) == (2, True), result.err
+
+
+def test_regrade_writes_the_runs_page_with_the_new_grades(run, suite_file):
+    make_lenient(suite_file)
+    (run / "report.html").write_text("the old grades")
+    dayshift_here("regrade", run)
+    assert open_run(run).digest in (run / "report.html").read_text()
+
+
+def test_regrade_with_nothing_to_do_says_how_to_apply_a_changed_case(run):
+    assert "--rerun-changed" in dayshift_here("regrade", run).err

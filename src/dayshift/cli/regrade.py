@@ -9,6 +9,7 @@ import typer
 
 from dayshift.cli.options import RunArgument
 from dayshift.cli.output import JsonFlag, note, print_json, print_lines
+from dayshift.inputs.files import writing_to
 from dayshift.phrases import counted
 
 MAX_LISTED = 50
@@ -23,14 +24,22 @@ def command(
     as_json: JsonFlag = False,
 ) -> None:
     """Grade the stored outcomes again, and list what flipped. Sends nothing; the old grades stay."""
+    from dayshift.analysis.report import build_report
+    from dayshift.dashboards.html.page import RUN_PAGE, write_run_report
     from dayshift.evidence.regrade import regrade
     from dayshift.runs.run import open_run
 
     with redirect_stdout(sys.stderr):  # a suite's code may print
         results = regrade(run, suites or [], note)
-    digest = open_run(run).digest
+    opened = open_run(run)
+    if any(result.cells for result in results):
+        dataset = opened.dataset()
+        with writing_to(run / RUN_PAGE, "The new grades are saved. Use `dayshift report --html FILE`."):
+            note(f"Report: {write_run_report(opened, build_report(dataset), dataset)}")
+    else:
+        note("For a changed case, answer or option: dayshift run SPEC --rerun-changed")
     if as_json:
-        print_json({"suites": [asdict(result) for result in results], "digest": digest})
+        print_json({"suites": [asdict(result) for result in results], "digest": opened.digest})
         return
     for result in results:
         what = f"{counted(result.cells, 'cell')} regraded" if result.cells else "already graded"
@@ -40,7 +49,7 @@ def command(
         print_lines(*map(_flip, result.flipped[:MAX_LISTED]))
         if len(result.flipped) > MAX_LISTED:
             print_lines(f"  and {len(result.flipped) - MAX_LISTED:,} more; the `grades` table has them all")
-    note(f"Digest: {digest}")
+    note(f"Digest: {opened.digest}")
 
 
 def _flip(flip: dict[str, Any]) -> str:
