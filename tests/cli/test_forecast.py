@@ -3,6 +3,7 @@ from decimal import Decimal
 
 import pytest
 
+from dayshift import open_run
 from dayshift.campaigns.forecast import forecast
 from dayshift.campaigns.loading import load_plan
 from dayshift.dashboards.forecast import forecast_summary
@@ -78,3 +79,23 @@ def test_a_pilot_counts_toward_its_campaign_and_teaches_a_later_one(write_spec, 
 
     later = dayshift_here("forecast", spec, "--from", "pilot", "--json").json
     assert (later["total"]["spent_usd"], later["models"][0]["basis"]) == ("0", ["measured"])
+
+
+def test_a_pilot_tries_another_matcher_on_the_replies_that_it_has(write_spec, server, tmp_path):
+    (tmp_path / "teams.csv").write_text("question,answer\nWho refunds?,Billing\nWho ships?,Shipping\n")
+    spec = write_spec()
+
+    def pilot(match, *flags):
+        suites = [{"suite": "teams.csv", "match": match}]
+        spec.write_text(json.dumps(json.loads(spec.read_text()) | {"suites": suites}))
+        with without_ray():
+            return dayshift_here("forecast", spec, "--pilot", 1, *flags).code
+
+    assert [pilot("exact"), pilot("contains"), pilot("contains", "--rerun-changed")] == [0, 2, 0]
+    assert open_run("runs/trial").cells["attempt"].to_list() == [1, 2]
+    assert len(server.requests) == 1
+
+
+def test_rerun_changed_without_a_pilot_is_refused(write_spec):
+    result = dayshift_here("forecast", write_spec(), "--rerun-changed")
+    assert (result.code, "--pilot N" in result.err) == (2, True)

@@ -7,7 +7,9 @@ from typing import Annotated
 
 import typer
 
+from dayshift.cli.options import RerunChanged
 from dayshift.cli.output import Exit, JsonFlag, note, print_json
+from dayshift.errors import InputError, Problem
 
 
 def command(
@@ -29,9 +31,13 @@ def command(
     tariffs: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Tariffs that replace the spec's and the catalogue's.")
     ] = None,
+    rerun_changed: RerunChanged = False,
     as_json: JsonFlag = False,
 ) -> None:
     """Estimate a campaign's cost, tokens and time. Sends nothing, unless you ask for a pilot."""
+    if rerun_changed and not pilot:
+        raise InputError(Problem("--rerun-changed needs a pilot.", "Add --pilot N, or leave it out."))
+
     from dayshift.campaigns.forecast import forecast
     from dayshift.campaigns.loading import load_plan
     from dayshift.dashboards.forecast import forecast_view
@@ -50,7 +56,8 @@ def command(
             from dayshift.api import Narrator, conduct
             from dayshift.orchestrator.campaign import Options
 
-            if conduct(plan, Options(pilot=pilot), Narrator(plan)).invocation.interrupted:
+            options = Options(rerun_changed=rerun_changed, pilot=pilot)
+            if conduct(plan, options, Narrator(plan)).invocation.interrupted:
                 raise typer.Exit(Exit.INTERRUPTED)
         else:
             for sentence in plan.notes:

@@ -14,6 +14,13 @@ MetricsPort = Annotated[int | None, typer.Option(metavar="N", help="Serve Promet
 MetricsHost = Annotated[
     str | None, typer.Option(metavar="HOST", help="The address to serve them on. By default 127.0.0.1.")
 ]
+RerunChanged = Annotated[
+    bool,
+    typer.Option(
+        "--rerun-changed",
+        help="Play again the cells that a changed spec has voided, reusing the replies that still fit.",
+    ),
+]
 Yes = Annotated[bool, typer.Option("--yes", "-y", help="Do not ask before an uncapped spend above $5.")]
 
 SUITE_HELP = "A suite's name, or the path of its .py file."

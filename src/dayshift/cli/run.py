@@ -7,7 +7,7 @@ from typing import Annotated, Any
 
 import typer
 
-from dayshift.cli.options import Address, Budget, MetricsHost, MetricsPort, Yes
+from dayshift.cli.options import Address, Budget, MetricsHost, MetricsPort, RerunChanged, Yes
 from dayshift.cli.output import JsonFlag
 from dayshift.errors import InputError, Problem
 
@@ -33,9 +33,7 @@ def command(
         Path | None, typer.Option(metavar="FILE", help="Tariffs that replace the spec's and the catalogue's.")
     ] = None,
     address: Address = None,
-    rerun_changed: Annotated[
-        bool, typer.Option("--rerun-changed", help="Play again the cells that a changed spec has voided.")
-    ] = False,
+    rerun_changed: RerunChanged = False,
     metrics_port: MetricsPort = None,
     metrics_host: MetricsHost = None,
     yes: Yes = False,
