@@ -174,6 +174,11 @@ def test_contradictory_matchers_are_refused(match):
         suite_of("q.csv", match=match)
 
 
+def test_two_encodings_of_an_accent_do_not_split_a_category(questions):
+    suite = questions("question,answer,category\na,1,Caf\u00e9\nb,2,Cafe\u0301\n")
+    assert {case.category for case in suite.cases()} == {"Caf\u00e9"}
+
+
 def test_letter_case_does_not_split_a_category(questions):
     suite = questions("question,answer,category\na,1,Billing\nb,2,billing\nc,3,Returns\n")
     assert [case.category for case in suite.cases()] == ["Billing", "Billing", "Returns"]

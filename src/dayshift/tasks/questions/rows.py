@@ -2,6 +2,7 @@
 
 import json
 import re
+import unicodedata
 from collections import Counter
 from string import ascii_uppercase
 
@@ -96,7 +97,8 @@ class Rows:
     def _category(self, row: Row) -> str:
         """As it is first spelled, so that "Billing" and "billing" are one category."""
         typed = _optional(row, self._columns.category) or "general"
-        return self._category_spellings.setdefault(typed.casefold(), typed)
+        folded = unicodedata.normalize("NFC", typed).casefold()
+        return self._category_spellings.setdefault(folded, typed)
 
     def _name(self, row: Row, turns: list[Turn], choices: list[str]) -> str:
         """Made of what the row asks, so it survives sorting, new rows and a reworded template."""
