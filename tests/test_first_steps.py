@@ -78,3 +78,9 @@ def test_simulated_customer_is_a_cost_line_of_its_own():
     assert (result["strict_rate"], result["cost_usd"]) == (1, "0")
     assert [(line["role"], float(line["cost_usd"]) > 0) for line in result["roles"]] == [("customer", True)]
     assert dayshift_here("check", suite).code == 0
+
+
+def test_help_says_in_a_whole_sentence_what_each_command_does():
+    listed = " ".join(dayshift_here("--help").out.partition("Commands:")[2].split())
+    assert "..." not in listed
+    assert "with intervals, coverage and cost. compare " in listed

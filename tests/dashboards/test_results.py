@@ -115,3 +115,16 @@ def test_junit_tells_failures_from_provider_faults():
 def test_a_score_that_is_no_share_is_not_shown_as_a_percentage():
     text = words(screen(dataset([cell("a", 1, score=40), cell("a", 2, False, score=20)]), details=True))
     assert "ranked by strict rate" in text and "a 30 ±127.1" in text
+
+
+def test_a_scripts_cost_is_said_not_to_be_billed():
+    def closing(baselines):
+        return screen(dataset(cells("a", [1]), [call("a")], tariffs=tariffs(a=2), baselines=baselines))
+
+    assert "never billed" in closing({"a"})
+    assert "never billed" not in closing(set())
+
+
+def test_a_model_that_has_not_started_has_no_cost_rather_than_an_unknown_one():
+    rows = cells("a", [1]) + cells("b", [None], status="pending", reason=None)
+    assert "0/1 –" in words(screen(dataset(rows, [call("a")], tariffs=tariffs(a=2, b=2))))

@@ -1,7 +1,10 @@
+from decimal import Decimal
+
 import pytest
+from pydantic import BaseModel, ValidationError
 
 from dayshift.errors import InputError
-from dayshift.inputs.documents import read_document
+from dayshift.inputs.documents import Document, read_document
 
 
 @pytest.mark.parametrize(
@@ -18,3 +21,14 @@ def test_what_pasting_leaves_behind_is_named(tmp_path, name, text, cause):
     (tmp_path / name).write_text(text, encoding="utf-8")
     with pytest.raises(InputError, match=cause):
         read_document(tmp_path / name)
+
+
+@pytest.mark.parametrize("typed", ["0,5", None])
+def test_a_price_that_is_no_number_gets_an_example(typed):
+    class Price(BaseModel):
+        output: Decimal
+
+    with pytest.raises(ValidationError) as raised:
+        Price(output=typed)
+    [problem] = Document({}).explain(raised.value, Price)
+    assert problem.fix == "Write a number such as 0.25."

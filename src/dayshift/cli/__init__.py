@@ -5,6 +5,7 @@ import gc
 import importlib
 import io
 import os
+import re
 import sys
 
 import typer
@@ -49,7 +50,10 @@ def build_app() -> typer.Typer:
         """Find out which language model can do your operational work, and at what price."""
 
     for name in COMMANDS:
-        app.command(name)(importlib.import_module(f"dayshift.cli.{name}").command)
+        command = importlib.import_module(f"dayshift.cli.{name}").command
+        # Left to itself, the list of commands cuts a long first sentence short.
+        first_sentence = re.split(r"(?<=\.)\s", command.__doc__ or "")[0]
+        app.command(name, short_help=first_sentence)(command)
     return app
 
 

@@ -90,5 +90,6 @@ def _explain_cap(plan: Plan, conducted: Conducted, unfinished: int) -> None:
     cost = "an unknown amount" if remaining is None else f"about {dollars(remaining)}"
     note(
         f"Stopped at the cap, as the next request's worst case does not fit. Finishing the {unfinished:,} "
-        f"cells that are left would cost {cost}. A higher --budget goes on from here."
+        f"cells that are left would cost {cost}. A higher --budget goes on from here: "
+        "leave room above that cost, as the worst case uses the whole of `max_tokens`."
     )

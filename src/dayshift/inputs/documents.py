@@ -52,6 +52,9 @@ class Document:
                 fix = suggest(finding["input"], re.findall(r"'([^']*)'", finding["ctx"]["expected"]))
             elif finding["type"] == "value_error":
                 message, fix = f"{where and where + ': '}{finding['ctx']['error']}", ""
+            elif finding["type"] in ("decimal_type", "decimal_parsing"):
+                message = f"'{where}' cannot be {_shown(finding['input'])}."
+                fix = "Write a number such as 0.25."
             else:
                 message = f"'{where or 'the file'}' cannot be {_shown(finding['input'])}."
                 wanted = "a mapping of keys to values"

@@ -18,6 +18,8 @@ def closing_section(report: Report) -> Section:
         notes.append(" ".join([f"Cost of the {role}: {flagged(cost)}.", *cost_notes(cost)]))
     if report.total.calls:
         notes.append(_total(report, list(roles.values())))
+    if any(result.baseline and result.cost.usd for result in report.results):
+        notes.append("Scripts are never billed: their cost only shows what their tariff would come to.")
     return Section(notes=notes)
 
 

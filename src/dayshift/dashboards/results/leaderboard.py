@@ -110,6 +110,8 @@ def _cost_column(results: list[Result]) -> dict[str, list[str]]:
     mark = FRONTIER if _shows_frontier(results) else ""
     amounts = [
         (mark if result.frontier else "") + flagged(result.cost, len(result.observations) if uneven else 1)
+        if result.played
+        else NOTHING
         for result in results
     ]
     return {"Cost/obs" if uneven else "Cost": amounts}
