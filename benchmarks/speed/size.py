@@ -3,6 +3,7 @@
 import functools
 import math
 import shutil
+import statistics
 from pathlib import Path
 
 from benchmarks.speed.contenders import DAYSHIFT, Bench, Load, Played
@@ -70,7 +71,9 @@ def scale(bench: Bench) -> list[Line]:
 
 def resume(bench: Bench) -> list[Line]:
     _, crashed = _large_run(bench)
-    seconds = bench.seconds_to_first_request("dayshift", _load_of(_cells(bench)), crashed)
+    copies = (shutil.copytree(crashed, bench.new_folder() / "run") for _ in range(3))
+    load = _load_of(_cells(bench))
+    seconds = statistics.median(bench.seconds_to_first_request("dayshift", load, copy) for copy in copies)
     measure = f"Resuming {_cells(bench):,} cells after a crash at {NEARLY_FINISHED:.0%}"
     return [Line(measure, f"first new request after {seconds:.1f} s", "within 10 s", seconds <= 10)]
 

@@ -176,7 +176,9 @@ class ModelResolver:
         variable = entry.api_key_env or checks.default_key_variable(entry.model, entry.base_url)
         if variable is None or not self.need_keys:
             return None
-        return self.reading.key(variable, self._where_set((*place, "api_key_env"), ["api_key_env"]))
+        misses_defaults = place[0] == "roles" and self.spec.defaults.base_url and not entry.base_url
+        hint = "Or give the role a `base_url`: `defaults` do not apply to roles." if misses_defaults else ""
+        return self.reading.key(variable, self._where_set((*place, "api_key_env"), ["api_key_env"]), hint)
 
     def _pass_on_variables(self, provider: str) -> None:
         prefixes = _VARIABLE_PREFIXES.get(provider, (provider.partition("_")[0].upper() + "_",))

@@ -41,9 +41,9 @@ class Reading:
     def variable(self, name: str) -> str | None:
         return (os.environ.get(name) or self.dotenv.get(name) or "").strip() or None
 
-    def key(self, variable: str, place: Place) -> str | None:
+    def key(self, variable: str, place: Place, hint: str = "") -> str | None:
         if (key := self.variable(variable)) is None:
-            fix = f"Export it, or put {variable}=… in a .env file beside the spec."
+            fix = f"Export it, or put {variable}=… in a .env file beside the spec. {hint}".strip()
             self.refuse(place, f"the key variable {variable} is not set.", fix)
         elif not (key.isascii() and key.isprintable()):
             self.refuse(place, f"{variable} holds a character that no key has.", "Paste it again.")

@@ -26,7 +26,7 @@ def run_on_terminal(
 ) -> Exit:
     def approve(forecast: Forecast) -> None:
         question = _question(plan, forecast) if ask and sys.stdin.isatty() else None
-        if question and not typer.confirm(f"{question}, and there is no cap (--budget). Go on?", err=True):
+        if question and not _agrees(f"{question}, and there is no cap (--budget). Go on?"):
             note("Nothing was spent.")
             raise typer.Exit(Exit.INTERRUPTED)
 
@@ -37,6 +37,14 @@ def run_on_terminal(
         return Exit.INTERRUPTED
     unscored = invocation.progress.count("pending", "aborted", "excluded")
     return Exit.UNSCORED if unscored or invocation.disk_error else Exit.DONE
+
+
+def _agrees(question: str) -> bool:
+    try:
+        return typer.confirm(question, err=True)
+    except typer.Abort:  # Ctrl-C, which would otherwise exit with the code of a failed check
+        note("")
+        return False
 
 
 def _question(plan: Plan, forecast: Forecast) -> str | None:

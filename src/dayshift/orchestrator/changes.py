@@ -18,7 +18,7 @@ from dayshift.store.projection import SUPERSEDED
 from dayshift.store.tables import Tables
 from dayshift.tasks.effects import CONTESTANT
 
-RERUN_FIX = "Undo the change, or use another --out, or run just those again: dayshift run --rerun-changed."
+RERUN_FIX = "Undo the change, use another --out, or add --rerun-changed, which reuses replies that still fit."
 
 
 def check_changes(plan: Plan, before: FrozenPlan, backlog: Backlog, tables: Tables, rerun: bool) -> None:
