@@ -9,6 +9,7 @@ from hypothesis import settings
 from tests.support.loopback import stay_on_loopback
 
 stay_on_loopback()
+os.environ["OPENBLAS_NUM_THREADS"] = "1"  # idle ones spin in every process that imports numpy
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")

@@ -152,3 +152,14 @@ def test_private_seed_adds_a_split_and_is_kept_nowhere(monkeypatch):
 def test_run_needs_either_a_spec_or_flags(flags):
     result = dayshift_here("run", *flags)
     assert (result.code, result.err.startswith("error: ")) == (2, True)
+
+
+def test_role_without_a_key_is_told_that_the_default_server_is_not_its_own():
+    spec = {
+        "defaults": {"base_url": "http://127.0.0.1:9/v1"},
+        "models": ["openai/a"],
+        "roles": {"judge": "openai/b"},
+        "suites": [str(TALLY)],
+    }
+    with pytest.raises(InputError, match=r"(?s)OPENAI_API_KEY is not set.*`defaults` do not apply to roles"):
+        load_plan(spec)

@@ -5,11 +5,10 @@ from unittest import mock
 import pytest
 import typer
 
-from dayshift import InputError
 from dayshift.campaigns.loading import load_plan
 from dayshift.cli.running import run_on_terminal
 from dayshift.orchestrator.campaign import Options
-from tests.support.campaigns import TALLY, spec_for, tally_player
+from tests.support.campaigns import spec_for, tally_player
 from tests.support.shortcuts import without_ray
 from tests.support.standin import StandIn
 
@@ -24,14 +23,3 @@ def test_dear_campaign_without_a_cap_is_not_begun_unless_the_user_agrees(answer,
         with mock.patch.object(keyboard, "readline", side_effect=answer), pytest.raises(typer.Exit) as ended:
             run_on_terminal(plan, Options(), ask=True, metrics=None, as_json=False)
     assert (ended.value.exit_code, server.requests) == (130, [])
-
-
-def test_role_without_a_key_is_told_that_the_default_server_is_not_its_own():
-    spec = {
-        "defaults": {"base_url": "http://127.0.0.1:9/v1"},
-        "models": ["openai/a"],
-        "roles": {"judge": "openai/b"},
-        "suites": [str(TALLY)],
-    }
-    with pytest.raises(InputError, match=r"(?s)OPENAI_API_KEY is not set.*`defaults` do not apply to roles"):
-        load_plan(spec)

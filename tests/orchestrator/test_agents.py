@@ -51,6 +51,7 @@ def agent_spec(server, tmp_path):
     return spec
 
 
+@pytest.mark.xdist_group("warm")
 def test_reviewing_agent_killed_and_resumed_on_service_pays_exactly_what_calls_holds(server, out, tmp_path):
     server.answer = gate = Gate(first=3, answer=lambda seen: "Let me think.")
     agent = {"python": f"{ROOT}/examples/review_agent.py:reply", "tariff": TARIFF}
