@@ -34,6 +34,16 @@ def _cases_made_once():
         yield
 
 
+@pytest.fixture
+def server():
+    """A stand-in provider that plays the tally suite."""
+    from tests.support.campaigns import tally_player
+    from tests.support.standin import StandIn
+
+    with StandIn(tally_player) as standin:
+        yield standin
+
+
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport(item):
     report = yield

@@ -15,7 +15,7 @@ from tests.support.campaigns import billed, place, spec_for, statuses, tally_pla
 from tests.support.command import dayshift_here
 from tests.support.monitoring import DASHBOARDS, Scrape, conduct_here, free_port, get
 from tests.support.outside import program
-from tests.support.standin import StandIn, fail, say
+from tests.support.standin import fail, say
 
 TARIFF = {"input": 100, "output": 400}
 PRICED = {"tariff": TARIFF, "params": {"max_tokens": 50}}
@@ -25,12 +25,6 @@ AS_PROMETHEUS = {"User-Agent": "Prometheus/2.42", "X-Prometheus-Scrape-Timeout-S
 @pytest.fixture(autouse=True)
 def no_wait_for_a_first_scrape(monkeypatch):
     monkeypatch.setattr(metrics_server, "OTHERS_RETURN_S", 0)
-
-
-@pytest.fixture
-def server():
-    with StandIn(tally_player) as standin:
-        yield standin
 
 
 def final_metrics(spec, out, **options):

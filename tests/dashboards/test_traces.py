@@ -15,18 +15,12 @@ from dayshift.tasks import episode
 from tests.support.campaigns import TALLY, billed, place, spec_for, statuses, tally_player
 from tests.support.command import dayshift_here
 from tests.support.monitoring import Receiver, conduct_here
-from tests.support.standin import StandIn, fail, say
+from tests.support.standin import fail, say
 
 ENDPOINT = "OTEL_EXPORTER_OTLP_ENDPOINT"
 CAPTURE = "OTEL_INSTRUMENTATION_GENAI_CAPTURE_MESSAGE_CONTENT"
 TARIFF = {"input": 100, "output": 400}
 TEXTS = (b"Keep a tally", b"answer at call", b"The tally is", b"amount")
-
-
-@pytest.fixture
-def server():
-    with StandIn(tally_player) as standin:
-        yield standin
 
 
 @pytest.fixture

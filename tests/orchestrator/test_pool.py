@@ -9,7 +9,7 @@ from dayshift.orchestrator import pool
 from dayshift.orchestrator.campaign import Options, Watcher, run_campaign
 from dayshift.orchestrator.handles import NodeClosed, WorkerLost
 from dayshift.store.folder import RunFolder
-from tests.support.campaigns import InProcessCluster, spec_for, statuses
+from tests.support.campaigns import InProcessCluster, in_process, spec_for, statuses
 
 
 class Unwilling(InProcessCluster):
@@ -70,7 +70,7 @@ def test_ctrl_c_at_the_question_before_spending_ends_it_at_once(server, out):
             signal.raise_signal(signal.SIGINT)
             pytest.fail("the question would go on waiting")
 
-    options = Options(cluster=lambda address: contextlib.nullcontext(InProcessCluster()))
+    options = Options(cluster=in_process)
     with pytest.raises(KeyboardInterrupt):
         run_campaign(load_plan(spec_for(server), out=out), options, Asking())
     assert not server.requests

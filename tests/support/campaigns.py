@@ -144,10 +144,14 @@ class InProcessCluster:
         return _InProcessWorker()
 
 
+def in_process(address):
+    """For `Options.cluster`."""
+    return contextlib.nullcontext(InProcessCluster())
+
+
 def _run(plan, **options):
     notes = Notes()
-    cluster = lambda address: contextlib.nullcontext(InProcessCluster())  # noqa: E731
-    invocation = run_campaign(plan, Options(cluster=cluster, **options), notes)
+    invocation = run_campaign(plan, Options(cluster=in_process, **options), notes)
     invocation.notes = notes.text
     return invocation
 

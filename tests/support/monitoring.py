@@ -1,6 +1,5 @@
 """The other ends of monitoring, on loopback: a scraper, an OTLP receiver and a real Prometheus."""
 
-import contextlib
 import json
 import socket
 import subprocess
@@ -16,7 +15,7 @@ from prometheus_client.parser import text_string_to_metric_families
 from dayshift.api import Narrator, conduct
 from dayshift.campaigns.loading import load_plan
 from dayshift.orchestrator.campaign import Options
-from tests.support.campaigns import InProcessCluster
+from tests.support.campaigns import in_process
 from tests.support.outside import ROOT, program
 
 DASHBOARDS = ROOT / "dashboards"
@@ -25,7 +24,7 @@ DASHBOARDS = ROOT / "dashboards"
 def conduct_here(spec, out, metrics=None, budget=None, **options):
     """As `dayshift run`, without Ray's transport."""
     plan = load_plan(spec, out=out, budget_usd=budget)
-    options = Options(cluster=lambda address: contextlib.nullcontext(InProcessCluster()), **options)
+    options = Options(cluster=in_process, **options)
     return conduct(plan, options, Narrator(plan), metrics)
 
 

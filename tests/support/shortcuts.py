@@ -8,7 +8,7 @@ from unittest import mock
 from dayshift.orchestrator.campaign import Watcher, run_campaign
 from dayshift.tasks.freezing import freeze_cases
 from tests.support.built_in import public_cases
-from tests.support.campaigns import InProcessCluster
+from tests.support.campaigns import in_process
 
 _frozen = {}
 
@@ -22,8 +22,7 @@ def without_ray(first_cell_only=False):
     def run(plan, options, watcher):
         if first_cell_only:
             options, watcher = replace(options, pilot=1), Watcher()
-        cluster = contextlib.nullcontext(InProcessCluster())
-        return run_campaign(plan, replace(options, cluster=lambda address: cluster), watcher)
+        return run_campaign(plan, replace(options, cluster=in_process), watcher)
 
     return mock.patch("dayshift.api.run_campaign", run)
 

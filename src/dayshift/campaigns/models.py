@@ -16,6 +16,7 @@ from dayshift.encoding import digest
 from dayshift.errors import suggest
 from dayshift.inputs.documents import Place
 from dayshift.pricing.catalogue import look_up, priced_as
+from dayshift.pricing.files import tariff_for
 from dayshift.pricing.tariff import PriceList, Tariff
 from dayshift.providers import checks
 from dayshift.providers.base import Endpoint
@@ -169,7 +170,7 @@ class ModelResolver:
             except ValidationError as error:
                 at = self._where_set((*place, "tariff"), ["tariff"])
                 self.reading.problems += self.reading.document.explain(error, Tariff, at)
-        given = self.given_tariffs.get(name) or self.given_tariffs.get(entry.model)
+        given = tariff_for(self.given_tariffs, name, entry.model)
         return given or in_spec or self.frozen_tariffs.get((name, priced_as(entry.model, entry.params)))
 
     def _key(self, entry: ModelSpec, place: Place) -> str | None:

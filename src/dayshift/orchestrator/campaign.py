@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from dayshift.campaigns.plan import Cell, Plan
 from dayshift.errors import InputError, Problem
+from dayshift.inputs.files import writing_to
 from dayshift.orchestrator.attempts import AttemptLog
 from dayshift.orchestrator.backlog import Backlog, Work
 from dayshift.orchestrator.changes import RERUN_FIX, check_changes
@@ -25,6 +26,7 @@ from dayshift.orchestrator.replay import DIVERGED
 from dayshift.orchestrator.scheduler import CellPrice, Scheduler
 from dayshift.orchestrator.screening import screen
 from dayshift.phrases import counted
+from dayshift.runs.cells import cell_name
 from dayshift.store.folder import RunFolder
 from dayshift.store.tables import Tables
 from dayshift.store.writer import RunWriter, open_for_writing
@@ -133,7 +135,7 @@ class _Campaign:
                 work.isolate()
             elif ending.reason == DIVERGED:
                 backlog.void(work.cell)
-                episode = f"the unfinished episode {'/'.join(map(str, work.cell))}"
+                episode = f"the unfinished episode {cell_name(work.cell._asdict())}"
                 message = f"{episode} no longer replays, so its suite changed: {ending.detail}."
                 problems.append(Problem(message, "", str(plan.out)))
         if problems and not self._options.rerun_changed:
@@ -142,15 +144,11 @@ class _Campaign:
         return [work for work in unfinished if work.cell in backlog.current]
 
     def _commit_to_plan(self, backlog: Backlog, tables: Tables, has_work: bool) -> None:
-        try:
+        with writing_to(self._plan.out, "Make room, and run the same command again."):
             if backlog.stale:
                 self._supersede(backlog)
             freeze_plan(self._plan, self._before, tables, self._watcher.note)
             self._writer.begin(has_work)
-        except OSError as error:
-            fix = "Make room, and run the same command again."
-            problem = Problem(f"cannot be written: {error.strerror}.", fix, str(self._plan.out))
-            raise InputError(problem) from None
 
     def _supersede(self, backlog: Backlog) -> None:
         """Ends the stale attempts that are open. Those that would go on counting get an empty successor."""

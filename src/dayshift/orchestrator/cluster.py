@@ -40,7 +40,8 @@ class _RayHandle:
     def kill(self) -> None:
         import ray
 
-        ray.kill(self._actor, no_restart=True)
+        with contextlib.suppress(Exception):  # the cluster itself may be gone
+            ray.kill(self._actor, no_restart=True)
 
 
 class RayCluster:

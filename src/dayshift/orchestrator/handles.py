@@ -16,7 +16,8 @@ class Handle(Protocol):
     async def call(self, method: str, *arguments: Any) -> Any:
         """Raises `WorkerLost`."""
 
-    def kill(self) -> None: ...
+    def kill(self) -> None:
+        """Never raises."""
 
 
 class Cluster(Protocol):
@@ -43,8 +44,7 @@ class HeadStart:
     def close(self) -> None:
         """Ends a worker that was never asked for, since the cluster may outlive the campaign."""
         while self._started:
-            with contextlib.suppress(Exception):  # the cluster itself may be gone
-                self._started.pop().kill()
+            self._started.pop().kill()
 
     def nodes(self) -> dict[str, int]:
         return self._cluster.nodes()

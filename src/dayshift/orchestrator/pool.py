@@ -1,7 +1,6 @@
 """Keeps workers running on every node, and carries messages between them and the ledger."""
 
 import asyncio
-import contextlib
 import itertools
 import math
 from collections import Counter
@@ -142,5 +141,4 @@ class Pool:
         if link.task:
             link.task.cancel()
         if link.handle:
-            with contextlib.suppress(Exception):  # the cluster itself may be gone
-                link.handle.kill()
+            link.handle.kill()

@@ -1,5 +1,6 @@
 """The `--tariffs` file: a model's name, then its tariff or a list of dated ones."""
 
+from collections.abc import Mapping
 from pathlib import Path
 
 from pydantic import ValidationError
@@ -25,6 +26,11 @@ def read_tariffs(path: Path) -> dict[str, PriceList]:
     if problems:
         raise InputError(*problems)
     return tariffs
+
+
+def tariff_for(tariffs: Mapping[str, PriceList], label: str, model: str) -> PriceList | None:
+    """A file may give a model's label, or else its name."""
+    return tariffs.get(label) or tariffs.get(model)
 
 
 def _lacks_a_name(data: dict[object, object]) -> bool:

@@ -3,16 +3,17 @@
 from collections.abc import Collection, Mapping
 
 from dayshift.errors import suggest
+from dayshift.pricing.files import tariff_for
 from dayshift.pricing.tariff import PriceList
 from dayshift.store.plan import FrozenPlan
 
 
 def tariffs_for(plan: FrozenPlan, prices: Mapping[str, PriceList]) -> dict[str, PriceList]:
-    """By label. As for `run --tariffs`, a file may give a model's label or else its name."""
+    """By label."""
     return {
         label: given
         for label, model in plan.models.items()
-        if (given := prices.get(label) or prices.get(model.model))
+        if (given := tariff_for(prices, label, model.model))
     }
 
 

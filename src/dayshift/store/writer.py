@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator
 
 from dayshift import __version__
 from dayshift.errors import InputError, Problem
+from dayshift.inputs.files import writing_to
 from dayshift.store.attempts import RecordedAttempt, read_attempt
 from dayshift.store.damage import Damage
 from dayshift.store.files import PARTIAL, sha256_of
@@ -192,16 +193,11 @@ class RunWriter:
 @contextlib.contextmanager
 def open_for_writing(folder: RunFolder, note: Callable[[str], None]) -> Iterator[RunWriter]:
     with contextlib.ExitStack() as stack:
-        try:
+        with writing_to(folder.path, "Make room, or choose another folder with --out."):
             _refuse_foreign(folder)
             folder.path.mkdir(parents=True, exist_ok=True)
             stack.enter_context(locked(folder))
             writer = RunWriter(folder, note)
-        except OSError as error:
-            fix = "Make room, or choose another folder with --out."
-            raise InputError(
-                Problem(f"cannot be written: {error.strerror}.", fix, str(folder.path))
-            ) from None
         stack.callback(writer.close)
         yield writer
 

@@ -22,7 +22,7 @@ from dayshift.tasks.effects import CONTESTANT
 
 SIGNIFICANT_DIGITS = 6
 
-_CONTESTANT = dict.fromkeys(("model", "model_digest"), pl.String)
+_MODEL_KEY = dict.fromkeys(("model", "model_digest"), pl.String)
 _STRATUM = dict.fromkeys(("category", "scenario"), pl.String)
 
 
@@ -74,7 +74,7 @@ def _without(cells: pl.DataFrame, stale: Collection[Cell]) -> pl.DataFrame:
 def _cells_left(plan: Plan, on_record: pl.DataFrame | None) -> dict[tuple[str, str], Counter[Stratum]]:
     """By contestant and suite, for those that have any."""
     contestants = pl.DataFrame(
-        [(name, plan.models[name].digest) for name in plan.contestants], _CONTESTANT, orient="row"
+        [(name, plan.models[name].digest) for name in plan.contestants], _MODEL_KEY, orient="row"
     )
     left: dict[tuple[str, str], Counter[Stratum]] = defaultdict(Counter)
     for name, suite in plan.suites.items():
@@ -82,8 +82,8 @@ def _cells_left(plan: Plan, on_record: pl.DataFrame | None) -> dict[tuple[str, s
         strata = cases.group_by(*_STRATUM, maintain_order=True).agg(cells=pl.len() * plan.spec.observations)
         counts = contestants.join(strata, how="cross", maintain_order="left_right")
         if on_record is not None:
-            ended = _cells_ended(plan, suite, on_record).group_by(*_CONTESTANT, *_STRATUM).len("ended")
-            counts = counts.join(ended, on=[*_CONTESTANT, *_STRATUM], how="left", maintain_order="left")
+            ended = _cells_ended(plan, suite, on_record).group_by(*_MODEL_KEY, *_STRATUM).len("ended")
+            counts = counts.join(ended, on=[*_MODEL_KEY, *_STRATUM], how="left", maintain_order="left")
             counts = counts.with_columns(pl.col("cells").cast(pl.Int64) - pl.col("ended").fill_null(0))
         for model, *stratum, cells in counts.filter(pl.col("cells") > 0)["model", *_STRATUM, "cells"].rows():
             left[model, name][tuple(stratum)] = cells
